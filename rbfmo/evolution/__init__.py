@@ -1,0 +1,1 @@
+"""Islands on pymoo's NSGA-II. Nothing here knows a model type."""

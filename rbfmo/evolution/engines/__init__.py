@@ -1,0 +1,1 @@
+"""Where the work runs. An engine never changes a result."""

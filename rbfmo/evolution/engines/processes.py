@@ -1,0 +1,91 @@
+"""Worker processes on this machine, kept for the whole run."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import cloudpickle
+import joblib
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+from pydantic import PositiveInt
+from threadpoolctl import threadpool_limits
+
+from rbfmo.errors import UserError
+from rbfmo.evolution.engines.base import RETRIES, Workers
+from rbfmo.evolution.engines.serial import Serial
+
+_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+_context: Any = None  # set in workers only
+
+
+@dataclass(frozen=True)
+class Processes:
+    workers: PositiveInt | None = None  # default: `cores`
+    cores: PositiveInt | None = None  # this run's share of the machine; default: all of it
+
+    @contextmanager
+    def open(self, context: Any, width: int) -> Iterator[Workers]:
+        count = min(self.workers or self.cores or joblib.cpu_count(), width)
+        if count == 1:
+            with Serial().open(context, width) as workers:
+                yield workers
+            return
+        pool = _Pool(count, context)
+        try:
+            with threadpool_limits(1):
+                yield pool.map
+        finally:
+            pool.close()
+
+
+class _Pool:
+    def __init__(self, count: int, context: Any) -> None:
+        self._count, self._context = count, context
+        self._executor = self._start()
+
+    def _start(self) -> ProcessPoolExecutor:
+        arguments = (cloudpickle.dumps(self._context), os.getpid())
+        return ProcessPoolExecutor(
+            self._count, initializer=_prepare_worker, initargs=arguments, env=_ONE_THREAD
+        )
+
+    def map(self, function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> list[Any]:
+        for _ in range(1 + RETRIES):
+            try:
+                futures = [self._executor.submit(_run, function, task) for task in tasks]
+                return [future.result() for future in futures]
+            except BrokenProcessPool as error:
+                reason = " ".join(str(error).split())
+                self.close()
+                self._executor = self._start()
+        raise UserError(f"a worker died {1 + RETRIES} times in a row on the same work. {reason}")
+
+    def close(self) -> None:
+        self._executor.shutdown(kill_workers=True)
+
+
+def exit_with_parent(parent: int) -> None:
+    """End this process when `parent` is gone: nothing else does after a SIGKILL."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _prepare_worker(context: bytes, parent: int) -> None:
+    global _context
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the coordinator decides what Ctrl-C means
+    exit_with_parent(parent)
+    _context = cloudpickle.loads(context)
+
+
+def _run(function: Callable[[Any, Any], Any], task: Any) -> Any:
+    return function(_context, task)

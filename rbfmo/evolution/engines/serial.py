@@ -1,0 +1,17 @@
+"""Everything in the calling process."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from rbfmo.evolution.engines.base import Workers
+
+
+class Serial:
+    @contextmanager
+    def open(self, context: Any, width: int) -> Iterator[Workers]:
+        # One BLAS thread, as in a worker: more would round differently, and be slower at this size.
+        with threadpool_limits(1):
+            yield lambda function, tasks: [function(context, task) for task in tasks]

@@ -1,0 +1,75 @@
+"""An island between two epochs, as plain data, and how it starts."""
+
+import math
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import cycle, islice
+from typing import Any
+
+import numpy as np
+
+from rbfmo.errors import UserError
+from rbfmo.evolution.operators import Speciality
+from rbfmo.evolution.problem import Problem, Solution
+from rbfmo.evolution.survival import merit_order
+
+FAILED = sys.float_info.max  # the violation of a genome that could not be evaluated
+_DRAWS_PER_MEMBER = 10  # a tiny search space may hold fewer genomes than the population
+
+
+@dataclass(frozen=True)
+class Island:
+    members: tuple[Solution[Any], ...]  # best first
+    rng_state: Mapping[str, Any]
+    evaluations: int
+    used: Mapping[str, int] = field(default_factory=dict)  # children made, per operator
+    survived: Mapping[str, int] = field(default_factory=dict)  # those that entered the population
+
+    def rng(self) -> np.random.Generator:
+        rng = np.random.default_rng(0)
+        rng.bit_generator.state = self.rng_state
+        return rng
+
+
+def evaluate(problem: Problem[Any], genomes: Sequence[Any]) -> list[Solution[Any]]:
+    """Evaluate, and make failures infeasible: NaN would corrupt the sorting without a sign."""
+    solutions = problem.evaluate_all(genomes)
+    count = len(problem.objectives)
+    if solutions and len(solutions[0].objectives) != count:
+        raise UserError(
+            f"the problem names {count} objectives, but `evaluate` returned "
+            f"{len(solutions[0].objectives)} values"
+        )
+    return [
+        solution
+        if math.isfinite(sum(solution.objectives) + solution.violation)
+        else Solution(solution.genome, (0.0,) * count, FAILED)
+        for solution in solutions
+    ]
+
+
+def found_island(
+    problem: Problem[Any],
+    speciality: Speciality,
+    start_seed: np.random.SeedSequence,
+    own_seed: np.random.SeedSequence,
+) -> Island:
+    """Draw the first population from `start_seed`; the island evolves from `own_seed`."""
+    rng = np.random.default_rng(start_seed)
+    before = problem.local_evaluations
+    refine = speciality.refine_start
+    wanted = math.ceil(speciality.population / 2) if refine else speciality.population
+    genomes: dict[Any, None] = {}
+    for initialiser in islice(cycle(speciality.initialisers), wanted * _DRAWS_PER_MEMBER):
+        genomes.update(dict.fromkeys(initialiser(problem, rng)))
+        if len(genomes) >= wanted:
+            break
+    if refine:
+        genomes.update(dict.fromkeys([refine(genome, problem, rng) for genome in genomes]))
+    solutions = evaluate(problem, list(genomes))
+    return Island(
+        members=tuple(solutions[i] for i in merit_order(solutions, speciality.population, rng)),
+        rng_state=np.random.default_rng(own_seed).bit_generator.state,
+        evaluations=len(solutions) + problem.local_evaluations - before,
+    )

@@ -1,0 +1,113 @@
+"""Building a part from its YAML. Its annotations are its schema, so plug-ins are checked too."""
+
+import difflib
+import functools
+import inspect
+import pkgutil
+import typing
+from collections.abc import Collection, Mapping
+from dataclasses import is_dataclass
+from typing import Any, TypeVar
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from rbfmo.errors import UserError
+
+T = TypeVar("T")
+
+_NAMED = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
+
+
+def build(node: Any, key: str, **offered: Any) -> Any:
+    """Make the part that `node["_target_"]` names, with the node's other keys as settings.
+
+    A class is instantiated. A function keeps its positional parameters for later, and gets the
+    keyword-only ones now. `offered` values go to the parts that have a parameter of that name.
+    """
+    target, arguments = prepare(node, key, offered)
+    return (
+        target(**arguments) if inspect.isclass(target) else functools.partial(target, **arguments)
+    )
+
+
+def prepare(node: Any, key: str, offered: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """Return the node's target and its checked arguments, without calling it."""
+    if not isinstance(node, Mapping) or "_target_" not in node:
+        raise UserError(f"{key}: expected a mapping with a `_target_`, got {node!r}")
+    target = _locate(str(node["_target_"]), key)
+    settings = {name: value for name, value in node.items() if name != "_target_"}
+    return target, _arguments(target, settings, key, offered)
+
+
+def load_settings(kind: type[T], settings: Any, key: str) -> T:
+    """Fill a dataclass of settings, with the same checks as for a part."""
+    if not isinstance(settings, Mapping):
+        raise UserError(f"{key}: expected a mapping of settings, got {settings!r}")
+    return kind(**_arguments(kind, settings, key, {}))
+
+
+def unknown(what: str, name: object, allowed: Collection[str]) -> UserError:
+    close = difflib.get_close_matches(str(name), list(allowed), n=1)
+    hint = f" (did you mean {close[0]}?)" if close else ""
+    return UserError(f"{what}{hint}; allowed: {', '.join(allowed) or 'none'}")
+
+
+def _locate(name: str, key: str) -> Any:
+    try:
+        return pkgutil.resolve_name(name)
+    except ModuleNotFoundError as error:
+        if not f"{name}.".startswith(f"{error.name}."):
+            raise  # the plug-in itself imports something that is missing
+        raise UserError(
+            f"{key}._target_: no module {error.name!r}; put it in the folder given to --config-dir"
+        ) from None
+    except (AttributeError, ValueError) as error:
+        if error.__traceback__.tb_next.tb_next:  # type: ignore[union-attr]
+            raise  # from deeper than `resolve_name`: the plug-in's own code failed on import
+        raise UserError(f"{key}._target_: cannot find {name!r}: {error}") from None
+
+
+def _arguments(
+    target: Any, settings: Mapping[str, Any], key: str, offered: Mapping[str, Any]
+) -> dict[str, Any]:
+    parameters = inspect.signature(target).parameters.values()
+    kinds = _NAMED if inspect.isclass(target) else _NAMED[1:]
+    named = {p.name: p for p in parameters if p.kind in kinds}
+    open_ended = any(p.kind is inspect.Parameter.VAR_KEYWORD for p in parameters)
+    arguments = {name: value for name, value in offered.items() if name in named}
+    allowed = [name for name in named if name not in arguments]
+    prefix = f"{key}." if key else ""
+    for name, value in settings.items():
+        if value is None:  # null asks for the default
+            continue
+        if name not in allowed and not open_ended:
+            raise unknown(f"{prefix}{name}: no such setting", name, allowed)
+        arguments[name] = _checked(value, _annotations(target).get(name, Any), f"{prefix}{name}")
+    for name, parameter in named.items():
+        if name not in arguments and parameter.default is inspect.Parameter.empty:
+            raise UserError(f"{prefix}{name}: this setting is required")
+    return arguments
+
+
+@functools.cache
+def _annotations(target: Any) -> dict[str, Any]:
+    holder = target.__init__ if inspect.isclass(target) and not is_dataclass(target) else target
+    try:
+        return typing.get_type_hints(holder, include_extras=True)
+    except NameError:  # a type imported only for type checkers
+        return {}
+
+
+def _checked(value: Any, annotation: Any, key: str) -> Any:
+    if isinstance(value, Mapping) and "_target_" in value and annotation is Any:
+        return build(value, key)
+    if isinstance(annotation, type) and is_dataclass(annotation):
+        return load_settings(annotation, value, key)
+    config = ConfigDict(
+        arbitrary_types_allowed=True, coerce_numbers_to_str=True, allow_inf_nan=False
+    )
+    try:
+        return TypeAdapter(annotation, config=config).validate_python(value)
+    except ValidationError as error:
+        reasons = dict.fromkeys(fault["msg"].removeprefix("Input ") for fault in error.errors())
+        raise UserError(f"{key}: {', or '.join(reasons)}; got {value!r}") from None

@@ -1,0 +1,146 @@
+"""From settings to a plan. The command line and the estimators both come through here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+import yaml
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+from rbfmo.errors import UserError
+from rbfmo.evolution.migration import Migration
+from rbfmo.evolution.nsga2 import takes
+from rbfmo.evolution.operators import Speciality, sample
+from rbfmo.evolution.parts import build, load_settings, unknown
+from rbfmo.evolution.problem import Problem
+from rbfmo.evolution.search import Plan
+from rbfmo.evolution.topology import links
+from rbfmo.paths import CONF
+
+Probability = Annotated[float, Field(ge=0, le=1)]
+Node = dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchSettings:
+    population: Annotated[int, Field(ge=2, le=100_000)] | None = None  # default: the problem's
+    generations: NonNegativeInt | None = None  # default: the problem's
+    max_seconds: PositiveFloat | None = None
+    crossover_probability: Probability = 0.5
+    mutation_probability: Probability = 0.5
+    same_start: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class IslandSettings:
+    """One entry of `islands`. Operators are named as in `operators`."""
+
+    copies: Annotated[int, Field(ge=1, le=10_000)] = 1
+    offspring: PositiveInt | None = None  # children per generation; default: the population
+    initialisers: list[str] = field(default_factory=list)
+    refine_start: str | None = None
+    crossovers: list[str] = field(default_factory=list)
+    mutations: list[str] = field(default_factory=list)
+    local_search: str | None = None
+    crossover_probability: Probability | None = None  # default: the one in `search`
+    mutation_probability: Probability | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """The part of a config that describes the search."""
+
+    seed: NonNegativeInt = 0
+    search: SearchSettings = SearchSettings()
+    operators: Node = field(default_factory=dict)
+    islands: Node = field(default_factory=dict)
+    topology: Node
+    migration: Node
+    emigrants: Node
+    replacement: Node
+
+    def plan(self, problem: Problem[Any] | type[Problem[Any]]) -> Plan:
+        if not self.islands:
+            raise UserError("islands: at least one island is needed")
+        population = self.search.population or problem.population
+        operators = {
+            name: build(node, f"operators.{name}") for name, node in self.operators.items()
+        }
+        specialities = [
+            s for name in self.islands for s in self._specialities(name, population, operators)
+        ]
+        generations = self.search.generations
+        return Plan(
+            specialities=specialities,
+            migration=Migration(
+                links(build(self.topology, "topology"), len(specialities)),
+                build(self.migration, "migration"),
+                build(self.emigrants, "emigrants"),
+                build(self.replacement, "replacement"),
+            ),
+            generations=problem.generations if generations is None else generations,
+            seed=self.seed,
+            max_seconds=self.search.max_seconds,
+            same_start=self.search.same_start,
+        )
+
+    def _specialities(self, name: str, population: int, operators: Node) -> list[Speciality]:
+        key = f"islands.{name}"
+        island = load_settings(IslandSettings, self.islands[name], key)
+
+        def operator(label: str, role: str, parents: int) -> Any:
+            if label not in operators:
+                raise unknown(
+                    f"{key}.{role}: this problem has no operator {label!r}", label, operators
+                )
+            if not takes(operators[label], parents):
+                shape = ", ".join([*["genome"] * parents, "problem", "rng"])
+                raise UserError(
+                    f"{key}.{role}: {label!r} cannot go here; allowed: operators that take ({shape})"
+                )
+            return operators[label]
+
+        def probability(own: float | None, shared: float) -> float:
+            return shared if own is None else own
+
+        return [
+            Speciality(
+                name=f"{name}_{copy + 1}" if island.copies > 1 else str(name),
+                population=population,
+                offspring=island.offspring or population,
+                initialisers=[operator(label, "initialisers", 0) for label in island.initialisers]
+                or [sample],
+                refine_start=operator(island.refine_start, "refine_start", 1)
+                if island.refine_start
+                else None,
+                crossovers=[
+                    (label, operator(label, "crossovers", 2)) for label in island.crossovers
+                ],
+                mutations=[(label, operator(label, "mutations", 1)) for label in island.mutations],
+                local_search=operator(island.local_search, "local_search", 1)
+                if island.local_search
+                else None,
+                crossover_probability=probability(
+                    island.crossover_probability, self.search.crossover_probability
+                ),
+                mutation_probability=probability(
+                    island.mutation_probability, self.search.mutation_probability
+                ),
+            )
+            for copy in range(island.copies)
+        ]
+
+
+def shipped_recipe(problem: str, seed: int, search: Mapping[str, Any]) -> Recipe:
+    """Return the recipe that `problem=NAME` brings, for callers that do not run Hydra."""
+    choices: dict[str, str] = {}
+    for entry in (*_read("config")["defaults"], *_read(f"problem/{problem}")["defaults"]):
+        if isinstance(entry, dict):
+            choices |= {group.removeprefix("override /"): name for group, name in entry.items()}
+    groups = ("operators", "islands", "topology", "migration", "emigrants", "replacement")
+    nodes = {group: _read(f"{group}/{choices[group]}") for group in groups}
+    return load_settings(Recipe, {"seed": seed, "search": search, **nodes}, "")
+
+
+def _read(name: str) -> Any:
+    return yaml.safe_load((CONF / f"{name}.yaml").read_text(encoding="utf-8"))

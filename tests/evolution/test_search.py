@@ -1,0 +1,129 @@
+import os
+import signal
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from toys import OnesAndZeros, search
+
+from rbfmo.errors import UserError
+from rbfmo.evolution import search as search_module
+from rbfmo.evolution.checkpoint import load_checkpoint, save_checkpoint
+from rbfmo.evolution.engines.processes import Processes
+from rbfmo.evolution.engines.serial import Serial
+
+
+def states(job, engine=None, state=None):
+    with (engine or Serial()).open(job, len(job.plan.specialities)) as workers:
+        return [replace(each, seconds=0.0) for each in job.evolve(workers, state)]
+
+
+def test_finds_a_known_front():
+    last = states(search(OnesAndZeros(), generations=60))[-1]
+    assert {s.genome for s in last.archive} == {(1,) * n + (0,) * (8 - n) for n in range(9)}
+
+
+@pytest.mark.parametrize("workers", [2, 3])
+def test_five_islands_give_the_same_state_on_any_number_of_workers(workers):
+    job = search(OnesAndZeros(20), islands=5)
+    assert states(job, Processes(workers))[-1] == states(job)[-1]
+
+
+def test_the_seed_matters():
+    assert states(search(OnesAndZeros(20), seed=1))[-1] != states(search(OnesAndZeros(20)))[-1]
+
+
+def test_where_epochs_are_cut_does_not_matter(monkeypatch):
+    job = search(OnesAndZeros(20))
+    whole = states(job)
+    monkeypatch.setattr(search_module, "_EPOCH_SECONDS", 1e-9)
+    cut = states(job)
+    assert len(cut) > len(whole)
+    assert cut[-1] == whole[-1]
+
+
+def test_every_checkpoint_leads_to_the_same_end():
+    job = search(OnesAndZeros(20))
+    *earlier, last = states(job)
+    for state in earlier:
+        save_checkpoint(Path("state.json"), state, job.problem)
+        assert states(job, state=load_checkpoint(Path("state.json"), job.problem))[-1] == last
+
+
+@pytest.mark.parametrize(("interval", "expected"), [(40, 2), (20, 4), (10, 9), (5, 19)])
+def test_the_papers_intervals_give_its_migration_counts(interval, expected):
+    job = search(OnesAndZeros(), interval=interval, generations=100, population=4)
+    assert states(job)[-1].migrations == expected
+
+
+def test_no_links_means_no_migrations():
+    assert states(search(OnesAndZeros(), topology="isolated"))[-1].migrations == 0
+
+
+def test_max_seconds_ends_a_search():
+    assert (
+        states(search(OnesAndZeros(), generations=10**9, max_seconds=0.05))[-1].generation < 10**9
+    )
+
+
+class Counting(OnesAndZeros):
+    calls = 0
+
+    def evaluate(self, genome):
+        self.calls += 1
+        return super().evaluate(genome)
+
+
+def test_evaluations_and_operators_are_counted():
+    problem = Counting(30)
+    last = states(search(problem))[-1]
+    assert last.evaluations == problem.calls == 2 * 12 * 11
+    assert all(
+        0 < i.survived[name] < i.used[name] for i in last.islands for name in ("flip", "splice")
+    )
+
+
+def test_a_space_smaller_than_the_population_is_exhausted_without_error():
+    last = states(search(OnesAndZeros(2)))[-1]
+    assert (last.generation, len(last.archive), last.evaluations) == (10, 3, 8)
+
+
+class Patchy(OnesAndZeros):
+    def evaluate(self, genome):
+        return (float("nan"), -99) if genome[3] else super().evaluate(genome)
+
+    def violation(self, genome):
+        return genome[2]
+
+
+def test_failed_and_infeasible_genomes_never_reach_the_front():
+    last = states(search(Patchy(), generations=60))[-1]
+    assert [s.objectives for s in last.archive] == [(0, -8), (-1, -7), (-2, -6)]
+
+
+class Fatal(OnesAndZeros):
+    """Kills the worker that evaluates it, as long as there is a fuse to burn."""
+
+    def __init__(self, fuses):
+        super().__init__(20)
+        self.fuses = fuses
+
+    def evaluate(self, genome):
+        for fuse in self.fuses.iterdir() if sum(genome[:6]) == 6 else ():
+            fuse.unlink(missing_ok=True)
+            os.kill(os.getpid(), signal.SIGKILL)
+        return super().evaluate(genome)
+
+
+def test_a_dead_workers_epoch_runs_again(tmp_path):
+    (tmp_path / "fuse").touch()
+    survived = states(search(Fatal(tmp_path), generations=30), Processes(2))[-1]
+    assert not (tmp_path / "fuse").exists()
+    assert survived == states(search(OnesAndZeros(20), generations=30))[-1]
+
+
+def test_workers_that_keep_dying_end_the_run(tmp_path):
+    for n in range(40):
+        (tmp_path / str(n)).touch()
+    with pytest.raises(UserError, match=r"died 4 times.*SIGKILL"):
+        states(search(Fatal(tmp_path), generations=30), Processes(2))

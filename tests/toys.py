@@ -1,0 +1,45 @@
+"""Small problems with known answers."""
+
+from rbfmo import Problem
+from rbfmo.evolution.parts import load_settings
+from rbfmo.evolution.plan import Recipe
+from rbfmo.evolution.search import Search
+
+
+class OnesAndZeros(Problem):
+    """Leading ones against trailing zeros, both negated. The front is 1...10...0."""
+
+    objectives = ("ones", "zeros")
+
+    def __init__(self, length=8):
+        self.length = length
+
+    def sample(self, rng):
+        return tuple(rng.integers(2, size=self.length).tolist())
+
+    def evaluate(self, genome):
+        return -[*genome, 0].index(0), -[*reversed(genome), 1].index(1)
+
+
+def flip(genome, problem, rng):
+    at = rng.integers(len(genome))
+    return (*genome[:at], 1 - genome[at], *genome[at + 1 :])
+
+
+def splice(first, second, problem, rng):
+    at = rng.integers(len(first))
+    return [first[:at] + second[at:], second[:at] + first[at:]]
+
+
+def search(problem, *, islands=2, interval=3, topology="ring", seed=0, **budget):
+    settings = {
+        "seed": seed,
+        "search": {"population": 12, "generations": 10, **budget},
+        "operators": {name: {"_target_": f"toys.{name}"} for name in ("flip", "splice")},
+        "islands": {"bits": {"copies": islands, "mutations": ["flip"], "crossovers": ["splice"]}},
+        "topology": {"_target_": f"rbfmo.evolution.topology.{topology}"},
+        "migration": {"_target_": "rbfmo.evolution.migration.Periodic", "interval": interval},
+        "emigrants": {"_target_": "rbfmo.evolution.migration.random_members", "count": 3},
+        "replacement": {"_target_": "rbfmo.evolution.migration.survival"},
+    }
+    return Search(problem, load_settings(Recipe, settings, "").plan(problem))
