@@ -1,0 +1,172 @@
+"""What kind each column is, and its cells as numbers.
+
+Dates become days since 1970, and categories their position in `Column.categories`.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pandas.api import types
+
+from rbfmo.data import cells as parse
+from rbfmo.data.table import Table, folded, spelling
+from rbfmo.errors import UserError
+
+Array = NDArray[np.float64]
+Kind = Literal["number", "date", "text"]
+
+UNSEEN = -1.0  # the code of a category that the column does not list; a missing cell is NaN
+_LARGEST = 1e150  # its square is still a float
+_STYLE_SAMPLE = 5_000  # rows that decide between a decimal point and a decimal comma
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    low: float | None = None  # the range seen in training, of numbers and dates
+    high: float | None = None
+    categories: tuple[str, ...] = ()
+    ordered: bool = False
+
+
+def category_key(label: object) -> str:
+    """Case and spaces do not matter, and 2.0 is 2, as in any program that saved it as a number."""
+    text = folded(label)
+    return text[:-2] if text.endswith((".0", ",0")) and text[:-2].lstrip("-").isdecimal() else text
+
+
+class Parser:
+    """Reads the columns of one table."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+    def kind(self, name: str) -> Kind:
+        series = self.table.frame[name]
+        if types.is_datetime64_any_dtype(series):
+            return "date"
+        if types.is_bool_dtype(series) or isinstance(series.dtype, pd.CategoricalDtype):
+            return "text"
+        if types.is_numeric_dtype(series):
+            return "number"
+        cells = parse.as_cells(series)
+        cells = cells[~parse.is_missing(cells, among_numbers=True)]
+        values = parse.is_value(cells)
+        words = cells[~values]
+        # A scale such as 2, 3, 4, "more" has few labels, and uses its words often.
+        is_scale = len(words) >= max(3, 0.05 * len(cells)) and cells.nunique() <= min(
+            20, len(cells) / 4
+        )
+        if 2 * len(words) > len(cells) or is_scale or (cells.empty and self._labels(name)):
+            return "text"
+        return "date" if 2 * parse.is_date(cells).sum() > values.sum() else "number"
+
+    def learn(self, name: str, kind: Kind, order: Sequence[str] = ()) -> tuple[Column, Array]:
+        """Describe a training column, and return its values."""
+        if kind != "text":
+            values = self.values(name, Column(name, kind))
+            known = values[~np.isnan(values)]
+            low, high = (float(known.min()), float(known.max())) if len(known) else (None, None)
+            return Column(name, kind, low, high), values
+        dtype = self.table.frame[name].dtype
+        if not order and isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
+            order = [str(label) for label in dtype.categories]
+        column = Column(
+            name, kind, categories=tuple(order or self._labels(name)), ordered=bool(order)
+        )
+        values = self.values(name, column)
+        if (values == UNSEEN).any():
+            raise self.table.bad_cell(
+                name, int(np.argmax(values == UNSEEN)), "is not listed in data.ordered"
+            )
+        return column, values
+
+    def values(self, name: str, column: Column) -> Array:
+        series = self.table.frame[name]
+        if column.kind == "text":
+            return _codes(series, column.categories)
+        if column.kind == "date" and types.is_datetime64_any_dtype(series):
+            return parse.days_since_1970(series)
+        if column.kind == "number" and types.is_numeric_dtype(series):
+            values = series.to_numpy(float, na_value=np.nan)
+        else:
+            cells = parse.as_cells(series)
+            values = (
+                self._dates(name, cells) if column.kind == "date" else self._numbers(name, cells)
+            )
+            if (bad := np.isnan(values) & ~parse.is_missing(cells, among_numbers=True)).any():
+                raise self.table.bad_cell(
+                    name,
+                    int(np.argmax(bad)),
+                    f"is not a {column.kind}, as the rest of the column is. Correct or empty the cell "
+                    "(a column of labels is listed in data.categorical)",
+                )
+        if (huge := np.abs(values) > _LARGEST).any():
+            raise self.table.bad_cell(name, int(np.argmax(huge)), "is infinite or too large")
+        return values
+
+    def _labels(self, name: str) -> list[str]:
+        """Each category once, in its most common spelling, in an order that ignores the rows'."""
+        cells = parse.as_cells(self.table.frame[name])
+        spellings: dict[str, Counter[str]] = {}
+        for label, count in cells[~parse.is_missing(cells)].value_counts().sort_index().items():
+            spellings.setdefault(category_key(label), Counter())[spelling(label)] += count
+        return [spellings[key].most_common(1)[0][0] for key in sorted(spellings)]
+
+    def _dates(self, name: str, cells: parse.Cells) -> Array:
+        dayfirst = self.table.format.dayfirst
+        if dayfirst is None and (dayfirst := parse.day_comes_first(cells)) is None:
+            raise self.table.bad_cell(
+                name,
+                int(np.argmax(parse.is_date(cells))),
+                "could have the day or the month first; set data.dayfirst=true or data.dayfirst=false",
+            )
+        return parse.to_days(cells, dayfirst)
+
+    def _numbers(self, name: str, cells: parse.Cells) -> Array:
+        if stated := self.table.format.decimal:
+            return parse.to_numbers(cells, "." if stated in (".", "point") else ",")
+        own = _decimal_votes(cells)
+        unclear = parse.reads_two_ways(cells)
+        if abs(own) < unclear.sum():  # a stray cell must not decide for the unclear ones
+            own = self._file_votes or own
+        if own == 0 and unclear.any():
+            commas = unclear & cells.str.contains(",", regex=False).to_numpy(bool)
+            if self.table.usual_decimal is None or commas.any():
+                raise self.table.bad_cell(
+                    name,
+                    int(np.argmax(commas if commas.any() else unclear)),
+                    "could have decimals or thousands; set data.decimal=point or data.decimal=comma",
+                )
+        return parse.to_numbers(cells, "," if own < 0 else ".")
+
+    @cached_property
+    def _file_votes(self) -> int:
+        frame = self.table.frame.iloc[:_STYLE_SAMPLE]
+        columns = (parse.as_cells(frame[name]) for name in frame)
+        return sum(_decimal_votes(cells) for cells in columns if parse.is_value(cells).mean() > 0.5)
+
+
+def _decimal_votes(cells: parse.Cells) -> int:
+    """Cells that only a decimal point explains, less those that only a decimal comma does."""
+    return int(parse.is_number(cells, ".").sum()) - int(parse.is_number(cells, ",").sum())
+
+
+def _codes(series: pd.Series, categories: Sequence[str]) -> Array:
+    cells = parse.as_cells(series)
+    known = {category_key(label): float(code) for code, label in enumerate(categories)}
+    if len(known) < len(categories):
+        raise UserError(f"the categories {list(categories)} repeat, if case and spaces are ignored")
+    positions, labels = pd.factorize(cells)
+    absent = np.where(parse.is_missing(pd.Series(labels)), np.nan, UNSEEN)
+    codes = [
+        known.get(category_key(label), other) for label, other in zip(labels, absent, strict=True)
+    ]
+    return np.array(codes, float)[positions]

@@ -1,0 +1,85 @@
+"""Splitting a text file into cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import charset_normalizer
+
+from rbfmo.data.limits import check_size
+from rbfmo.errors import UserError
+
+Row = tuple[int, list[str]]  # the line number, and the cells
+
+# In order of preference. Commas come late, because they also occur inside numbers.
+_SEPARATORS = {"tab": "\t", ";": ";", "|": "|", ",": ",", "space": " "}
+_SAMPLE_LINES = 300
+_SEVERAL_NUMBERS = re.compile(r"[-+\d.,eE]+(\s+[-+\d.,eE?]+)+")
+_SPACED_THOUSANDS = re.compile(r"[-+]?\d{1,3}(\s\d{3})+([.,]\d+)?")
+
+
+def read_lines(path: Path, encoding: str | None) -> list[str]:
+    content = path.read_bytes()
+    check_size(str(path), max(content.count(b"\n"), content.count(b"\r")) - _SAMPLE_LINES, 1)
+    encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
+    text = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=10.0).best()
+    if text is None or "\0" in str(text):
+        raise UserError(
+            f"{path} is not text in {' or '.join(encodings)}; set data.encoding, or save it as CSV"
+        )
+    return io.StringIO(str(text).removesuffix("\x1a"), newline="").readlines()
+
+
+def find_separator(lines: Sequence[str]) -> str:
+    """Choose the separator that gives the most lines one and the same width."""
+    sample = [line[:100_000] for line in lines[: 10 * _SAMPLE_LINES] if line.strip()][
+        :_SAMPLE_LINES
+    ]
+    agreeing, packed = {}, set()
+    for separator in _SEPARATORS:
+        rows = [next(_reader([line], separator), []) for line in sample]
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        agreeing[separator] = max(widths.values(), default=0)
+        if 2 * sum(any(map(_holds_several_numbers, row)) for row in rows) > len(rows):
+            packed.add(separator)
+    # A tab in a file that is aligned with spaces, say, leaves several numbers in one cell.
+    usable = (
+        [name for name in _SEPARATORS if name not in packed]
+        if agreeing["space"] >= 0.9 * len(sample)
+        else _SEPARATORS
+    )
+    # Spaces are in most text, so they separate only where nothing else does on most lines.
+    marks = [name for name in usable if name != "space" and 2 * agreeing[name] > len(sample)]
+    if marks:
+        return max(marks, key=agreeing.__getitem__)
+    best = max(usable, key=agreeing.__getitem__)
+    return best if 2 * agreeing[best] >= len(sample) else "tab"  # no separator: a single column
+
+
+def split_lines(lines: Sequence[str], separator: str, source: str) -> Iterator[Row]:
+    reader = _reader(lines, separator)
+    first = 0
+    try:
+        for cells in reader:
+            if reader.line_num > first + 1:  # a quoted line break, or a quote that never closes
+                list(csv.reader(lines[first : reader.line_num], reader.dialect, strict=True))
+            yield first + 1, cells
+            first = reader.line_num
+    except csv.Error as error:
+        raise UserError(
+            f"{source}, row {first + 1}: a quotation mark is not closed ({error})"
+        ) from None
+
+
+def _reader(lines: Sequence[str], separator: str) -> "csv._reader":
+    if separator == "space":
+        lines = [line.replace("\t", " ").strip().removeprefix("# ") for line in lines]
+    return csv.reader(lines, delimiter=_SEPARATORS[separator], skipinitialspace=True)
+
+
+def _holds_several_numbers(cell: str) -> bool:
+    cell = cell.strip()
+    return bool(_SEVERAL_NUMBERS.fullmatch(cell)) and not _SPACED_THOUSANDS.fullmatch(cell)
