@@ -1,0 +1,1 @@
+"""Networks of Gaussian units: their form, fitting, operators, estimator and exports."""

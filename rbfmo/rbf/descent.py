@@ -1,0 +1,60 @@
+"""Levenberg-Marquardt on the units' shapes, with the weights projected out."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rbfmo.rbf.fit import Fit, cholesky, solve
+from rbfmo.rbf.network import MIN_PENALTY
+
+EXACT = 1e-7  # an NRMSE below which a fit counts as exact
+_FIRST_DAMPING = 0.02  # times the squared error
+_MAX_REJECTIONS = 6
+# What is believed of the variances of weights and of rows before any data, and how many
+# parameters' worth that belief has.
+_PRIOR_VARIANCES, _PRIOR_COUNTS = np.array([1.0, 0.5]), np.array([2, 2])
+
+
+def descend(fit: Fit, steps: int, tolerance: float) -> tuple[Fit, int]:
+    """Return the improved fit, and how many networks were tried on the way.
+
+    The step comes from the joint system with undamped weights, which is Kaufman's form of
+    variable projection. It stops once two steps in a row gain less than `tolerance` of the cost.
+    """
+    linear = len(fit.basis)
+    damping = _FIRST_DAMPING * fit.squared_error
+    tried = slow_steps = 0
+    for _ in range(steps if fit.start.units else 0):
+        shape = np.arange(linear, len(fit.curvature))
+        for _ in range(_MAX_REJECTIONS):
+            damped = fit.curvature.copy()
+            damped[shape, shape] += damping
+            step = solve(cholesky(damped), fit.descent)[linear:]
+            trial = fit.moved(step)
+            tried += 1
+            if trial.cost < fit.cost:
+                break
+            damping *= 5
+        else:
+            break
+        gain = fit.cost - trial.cost
+        expected = max(gain, step @ (fit.descent[linear:] + damping * step))
+        damping *= max(0.2, 1 - (2 * gain / expected - 1) ** 3)  # Nielsen (1999)
+        slow_steps = slow_steps + 1 if gain < tolerance * fit.cost else 0
+        fit = trial
+        if slow_steps == 2 or fit.error < EXACT / 100:
+            break
+    return fit, tried
+
+
+def adapt_penalties(fit: Fit) -> Fit:
+    """MacKay's update: each penalty becomes the noise variance over its parameters' variance.
+
+    So the penalties fade as the residual does, and noise-free data is fitted exactly.
+    """
+    determined = np.clip(1 - fit.prior * fit.variances, 0, 1)
+    counts = np.array([part.sum() for part in np.split(determined, [len(fit.basis)])])
+    noise = fit.squared_error / max(len(fit.sample) - counts.sum(), 1)
+    variances = (fit.norms + _PRIOR_COUNTS * _PRIOR_VARIANCES) / (counts + _PRIOR_COUNTS)
+    weights, rows = np.maximum(noise / variances, MIN_PENALTY).tolist()
+    return Fit(replace(fit.start, penalties=(weights, rows)), fit.sample, fit.layout, fit.rows)

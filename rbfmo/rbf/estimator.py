@@ -1,0 +1,76 @@
+"""`RBFRegressor`."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import RegressorMixin
+from sklearn.utils import check_array, column_or_1d
+
+from rbfmo.data.columns import Array, Column
+from rbfmo.rbf.model import NetworkModel
+from rbfmo.tabular.estimator import FrontEstimator
+
+
+class RBFRegressor(RegressorMixin, FrontEstimator):  # type: ignore[misc]
+    """Evolves RBF networks of every size, and predicts with the recommended one.
+
+    After `fit`, `front_` has one row per model in `models_`, and `model_` is the chosen one.
+    Settings left at None follow the data. The result does not depend on `n_jobs`.
+    """
+
+    _problem = "regression"
+    model_: NetworkModel
+
+    def __init__(
+        self,
+        *,
+        max_parameters: int | None = None,
+        max_units: int | None = None,
+        population: int | None = None,
+        generations: int | None = None,
+        max_seconds: float | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.max_parameters = max_parameters
+        self.max_units = max_units
+        self.population = population
+        self.generations = generations
+        self.max_seconds = max_seconds
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """`groups` labels rows that must stay on one side of the holdout, as `data.group` does."""
+        table, name = self._table(X, reset=True), str(getattr(y, "name", None) or "target")
+        values = check_array(
+            column_or_1d(y, warn=True), dtype=np.float64, ensure_2d=False, input_name="y"
+        )
+        limits = {"max_parameters": self.max_parameters, "max_units": self.max_units}
+        problem = {"_target_": "rbfmo.rbf.problem.NetworkProblem", **limits}
+        self._search(table, Column(name, "number"), values, groups, problem)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        table = self._table(X, reset=False)
+        return self.model_.output(self.model_.schema.encode(table))
+
+    def gradient(self, X: Any) -> Array:
+        """The prediction's derivative by each column of X: see `NetworkModel.gradient`."""
+        self._table(X, reset=False)
+        return self.model_.gradient(X)
+
+    def select(
+        self,
+        *,
+        max_parameters: int | None = None,
+        max_units: int | None = None,
+        max_error: float | None = None,
+    ) -> Self:
+        """Return a copy that uses the most accurate model within the size limits.
+
+        With `max_error`, a validation NRMSE, it uses the smallest model that reaches it.
+        """
+        return self._select("parameters", max_error, parameters=max_parameters, units=max_units)

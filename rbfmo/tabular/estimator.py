@@ -1,0 +1,106 @@
+"""What the two scikit-learn estimators share. They search exactly as the command line does."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import joblib
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from rbfmo.data.columns import Array, Column
+from rbfmo.data.source import DataSource
+from rbfmo.data.table import Table
+from rbfmo.errors import UserError
+from rbfmo.evolution.engines.processes import Processes
+from rbfmo.evolution.parts import prepare
+from rbfmo.evolution.plan import shipped_recipe
+from rbfmo.evolution.search import Search
+from rbfmo.tabular.model import TableModel, as_table
+
+
+class FrontEstimator(BaseEstimator):  # type: ignore[misc]
+    _problem: ClassVar[str]  # the option of the `problem` group whose search this uses
+
+    population: int | None
+    generations: int | None
+    max_seconds: float | None
+    n_jobs: int | None
+    random_state: Any
+
+    def export(self, language: str) -> str:
+        """Return the chosen model as standalone source code."""
+        check_is_fitted(self)
+        return self.model_.export(language)
+
+    def save(self, path: str | Path) -> None:
+        """Write the chosen model as JSON, for `load_model` and `rbfmo predict`."""
+        check_is_fitted(self)
+        self.model_.save(path)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _table(self, X: Any, *, reset: bool) -> Table:
+        if not reset:
+            check_is_fitted(self)
+        if not isinstance(X, pd.DataFrame):
+            X = check_array(
+                X,
+                ensure_all_finite="allow-nan",
+                ensure_min_samples=2 if reset else 1,
+                estimator=self,
+            )
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        return as_table(X)
+
+    def _search(
+        self, table: Table, target: Column, values: Array, groups: Any, problem: Mapping[str, Any]
+    ) -> None:
+        check_consistent_length(table.frame, values, groups)
+        seed = self.random_state
+        if not isinstance(seed, int | np.integer):
+            seed = check_random_state(seed).randint(2**31)
+        budget = {
+            "population": self.population,
+            "generations": self.generations,
+            "max_seconds": self.max_seconds,
+        }
+        recipe = shipped_recipe(self._problem, int(seed), budget)
+        codes = (
+            None if groups is None else pd.factorize(np.asarray(groups), use_na_sentinel=False)[0]
+        )
+        dataset = DataSource().encode(table, target, values, codes)
+        kind, arguments = prepare(problem, "", {"data": dataset, "seed": recipe.seed})
+        built = kind(**arguments)
+        engine = Processes(joblib.effective_n_jobs(self.n_jobs))
+        outcome = Search(built, recipe.plan(built)).run(engine)
+        self.notes_ = list(dataset.notes)
+        self.front_ = outcome.table
+        self.models_: list[Any] = list(outcome.models)
+        self.model_: TableModel = self.models_[outcome.recommended or 0]
+
+    def _select(self, size: str, max_error: float | None, **limits: int | None) -> Self:
+        """With `max_error`, the smallest model that reaches it; otherwise the most accurate."""
+        check_is_fitted(self)
+        fitting = self.front_
+        for column, limit in {**limits, "validation_error": max_error}.items():
+            if limit is not None:
+                if not (within := fitting[column] <= limit).any():
+                    raise UserError(
+                        f"no model has {column} of at most {limit}; the least is {fitting[column].min():.4g}"
+                    )
+                fitting = fitting[within]
+        chosen = copy.copy(self)
+        chosen.model_ = self.models_[
+            fitting["validation_error" if max_error is None else size].idxmin()
+        ]
+        return chosen
