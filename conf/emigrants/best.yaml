@@ -1,0 +1,2 @@
+_target_: rbfmo.evolution.migration.best_members
+count: 25

@@ -1,0 +1,2 @@
+_target_: rbfmo.evolution.migration.random_members
+count: 25

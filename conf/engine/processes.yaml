@@ -1,0 +1,2 @@
+_target_: rbfmo.evolution.engines.processes.Processes
+workers: null  # default: one per core

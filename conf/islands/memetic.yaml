@@ -1,0 +1,15 @@
+# One island changes which units there are; the other refines what each unit is made of.
+structure:
+  offspring: 6
+  initialisers: [greedy]
+  crossovers: [borrow_unit]
+  crossover_probability: 0.15
+  mutations: [grow_unit, drop_unit, replace_unit]
+  mutation_probability: 0.95
+  local_search: refine
+parameters:
+  offspring: 6
+  initialisers: [greedy]
+  mutations: [grow_terms, grow_row, drop_terms, drop_terms]
+  mutation_probability: 0.95
+  local_search: refine

@@ -1,0 +1,11 @@
+# Mutations push the same way as the island's crossover.
+exchanging:
+  initialisers: [fcm, icfa, pci, fpcfa, random]
+  refine_start: few_steps
+  crossovers: [exchange_unit]
+  mutations: [delete_unit, move_centre, change_radius]
+adding:
+  initialisers: [fcm, icfa, pci, fpcfa, random]
+  refine_start: few_steps
+  crossovers: [add_best_unit]
+  mutations: [add_unit, move_centre, change_radius]

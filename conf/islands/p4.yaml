@@ -1,0 +1,11 @@
+# One island tunes parameters, the other changes structure.
+parameters:
+  initialisers: [fcm, icfa, pci, fpcfa, random]
+  refine_start: few_steps
+  crossovers: [exchange_unit]
+  mutations: [move_centre, change_radius]
+structure:
+  initialisers: [fcm, icfa, pci, fpcfa, random]
+  refine_start: few_steps
+  crossovers: [add_best_unit]
+  mutations: [add_unit, delete_unit]

@@ -1,0 +1,6 @@
+# One population that picks either crossover at random.
+single:
+  initialisers: [fcm, icfa, pci, fpcfa, random]
+  refine_start: few_steps
+  crossovers: [exchange_unit, add_best_unit]
+  mutations: [add_unit, delete_unit, move_centre, change_radius]

@@ -1,0 +1,6 @@
+# One population with crossover 1.
+single:
+  initialisers: [fcm, icfa, pci, fpcfa, random]
+  refine_start: few_steps
+  crossovers: [exchange_unit]
+  mutations: [add_unit, delete_unit, move_centre, change_radius]

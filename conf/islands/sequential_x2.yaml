@@ -1,0 +1,6 @@
+# One population with crossover 2.
+single:
+  initialisers: [fcm, icfa, pci, fpcfa, random]
+  refine_start: few_steps
+  crossovers: [add_best_unit]
+  mutations: [add_unit, delete_unit, move_centre, change_radius]

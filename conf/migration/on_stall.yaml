@@ -1,0 +1,3 @@
+_target_: rbfmo.evolution.migration.OnStall
+interval: 5
+tolerance: 0.001

@@ -1,0 +1,2 @@
+_target_: rbfmo.evolution.migration.Periodic
+interval: 5

@@ -1,0 +1,13 @@
+# @package _global_
+# The island paper's function, with its round units and its measure of size.
+defaults:
+  - override /islands: memetic_round
+
+problem:
+  _target_: rbfmo.rbf.f2.F2
+  shapes: [round]
+  size: units
+  regularise: false
+  refit: true
+  max_units: 30
+  max_parameters: null

@@ -1,0 +1,9 @@
+# @package _global_
+# Any problem of pymoo's catalogue by name, or your own with problem._target_=module.Class.
+defaults:
+  - override /operators: vectors
+  - override /islands: vectors
+
+problem:
+  _target_: rbfmo.evolution.vectors.Catalogue
+  name: null  # default: zdt1

@@ -1,0 +1,12 @@
+# @package _global_
+defaults:
+  - override /islands: memetic
+
+problem:
+  _target_: rbfmo.rbf.problem.NetworkProblem
+  shapes: [round, ellipse, ridge]
+  size: parameters
+  regularise: true
+  refit: true
+  max_units: null
+  max_parameters: null

@@ -1,0 +1,2 @@
+_target_: rbfmo.runs.tracking.mlflow.Mlflow
+experiment: rbfmo

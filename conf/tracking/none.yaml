@@ -1,0 +1,1 @@
+_target_: rbfmo.runs.tracking.base.Tracking

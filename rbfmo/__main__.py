@@ -1,0 +1,3 @@
+from rbfmo.cli.main import main
+
+main()

@@ -1,0 +1,76 @@
+"""The `rbfmo` command. Each command imports its libraries when it runs, to keep start-up short."""
+
+import argparse
+import os
+import pkgutil
+import signal
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from rbfmo.errors import UserError
+from rbfmo.text import printable
+
+_COMMANDS = {
+    "predict": "rbfmo.cli.models:predict",
+    "export": "rbfmo.cli.models:export",
+    "compare": "rbfmo.cli.results:compare",
+    "resume": "rbfmo.cli.running:resume",
+    "ui": "rbfmo.cli.results:ui",
+}
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so it saves, as Ctrl-C does
+    arguments = sys.argv[1:]
+    try:
+        if arguments and arguments[0] in _COMMANDS:
+            options = vars(_parser().parse_args(arguments))
+            pkgutil.resolve_name(_COMMANDS[options.pop("command")])(**options)
+        else:
+            from rbfmo.cli.running import run
+
+            run(arguments)
+    except BrokenPipeError:  # as in `rbfmo predict ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except UserError as error:
+        _fail(str(error))
+    except OSError as error:
+        if error.errno is None:
+            raise
+        _fail(f"{error.strerror}: {error.filename}" if error.filename else str(error.strerror))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _fail(message: str) -> NoReturn:
+    sys.exit(f"error: {printable(' '.join(message.splitlines()))}")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="rbfmo")
+    commands = parser.add_subparsers(dest="command")
+
+    command = commands.add_parser("predict", description="Score a table; writes CSV to stdout.")
+    command.add_argument("model", type=Path, help="a run's model.json, or a file in its models/")
+    command.add_argument("file", type=Path, help="CSV, TSV, text, Excel or Parquet")
+    command.add_argument(
+        "settings", nargs="*", metavar="data.KEY=VALUE", help="such as data.sheet=2024"
+    )
+
+    command = commands.add_parser("export", description="Write a model as source code to stdout.")
+    command.add_argument("model", type=Path)
+    command.add_argument("--to", required=True, choices=("python", "c", "sql"), dest="language")
+
+    command = commands.add_parser("compare", description="Compare the variants of a sweep.")
+    command.add_argument("folder", type=Path)
+
+    command = commands.add_parser("resume", description="Continue or extend a run or a sweep.")
+    command.add_argument("folder", type=Path)
+    command.add_argument(
+        "changes", nargs="*", metavar="KEY=VALUE", help="such as search.generations=200"
+    )
+
+    command = commands.add_parser("ui", description="Open MLflow on this folder's runs.")
+    command.add_argument("--port", type=int, default=5000)
+    return parser

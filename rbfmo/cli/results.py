@@ -1,0 +1,25 @@
+"""Looking at finished runs: `compare` and `ui`."""
+
+import os
+from pathlib import Path
+
+from rbfmo.cli.terminal import say, show_table, warn
+
+
+def compare(folder: Path) -> None:
+    from rbfmo.runs.comparison.compare import compare_runs
+
+    for section in compare_runs(folder, warn):
+        say(f"\n{section.title}", "bold")
+        if section.table is not None:
+            show_table(section.table, max_rows=40)
+        say(section.text)
+    say(f"\nWrote {folder / 'comparison.csv'} and {folder / 'comparison.html'}")
+
+
+def ui(port: int) -> None:
+    from rbfmo.runs.tracking.store import ui_command
+
+    command = ui_command(Path.cwd(), port)
+    say(f"Starting MLflow at http://127.0.0.1:{port}/#/experiments (Ctrl-C stops it)")
+    os.execv(command[0], command)

@@ -1,0 +1,1 @@
+"""One run from its config to its folder, and what is built on runs: sweeps, tracking, reports."""

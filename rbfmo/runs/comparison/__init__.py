@@ -1,0 +1,1 @@
+"""`rbfmo compare`: which variants of a sweep differ, and by how much."""

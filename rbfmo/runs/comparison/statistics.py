@@ -1,0 +1,78 @@
+"""Tests between variants."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+ALPHA = 0.05
+NO_DIFFERENCE, TOO_FEW = "no difference shown", "too few seeds to tell"
+Sample = Mapping[int, float]  # seed: value, higher is better
+
+
+@dataclass(frozen=True)
+class Test:
+    name: str
+    seeds: int
+    effect: float  # rank-biserial correlation: 1 if the first always wins, -1 if it always loses
+    p: float
+    least_p: float  # what a perfect separation would give with this many seeds
+
+
+def two_sample_test(first: Sample, second: Sample) -> Test:
+    """Wilcoxon's signed ranks on shared seeds; Mann-Whitney where most seeds are not shared."""
+    shared = sorted(first.keys() & second.keys())
+    if 2 * len(shared) > min(len(first), len(second)):
+        differences = np.array([first[seed] - second[seed] for seed in shared])
+        unequal = differences[differences != 0]
+        ranks = stats.rankdata(np.abs(unequal))
+        effect = float(ranks @ np.sign(unequal) / ranks.sum()) if len(unequal) else 0.0
+        p = float(stats.wilcoxon(unequal).pvalue) if len(unequal) else 1.0
+        return Test("paired", len(shared), effect, p, 2.0 ** (1 - len(shared)))
+    m, n = len(first), len(second)
+    result = stats.mannwhitneyu(list(first.values()), list(second.values()))
+    effect = float(2 * result.statistic / (m * n) - 1)
+    return Test(
+        "unpaired",
+        min(m, n),
+        effect,
+        float(np.nan_to_num(result.pvalue, nan=1.0)),
+        2 / math.comb(m + n, m),
+    )
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's step-down adjustment, which SciPy lacks."""
+    order = np.argsort(p_values, kind="stable")
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(
+        np.array(p_values)[order] * np.arange(len(order), 0, -1)
+    )
+    return np.minimum(adjusted, 1.0).tolist()
+
+
+def pairwise(samples: Mapping[str, Sample]) -> pd.DataFrame:
+    """Test every pair of variants, as one family."""
+    pairs = list(combinations(samples, 2))
+    tests = [two_sample_test(samples[first], samples[second]) for first, second in pairs]
+    rows = []
+    for (first, second), test, p in zip(
+        pairs, tests, holm([test.p for test in tests]), strict=True
+    ):
+        if p < ALPHA:
+            verdict = "first is better" if test.effect > 0 else "second is better"
+        else:
+            verdict = TOO_FEW if test.least_p * len(tests) >= ALPHA else NO_DIFFERENCE
+        rows.append((first, second, verdict, test.effect, p, test.seeds, test.name))
+    return pd.DataFrame(
+        rows, columns=["first", "second", "verdict", "effect", "p_holm", "seeds", "test"]
+    )
+
+
+def seeds_needed(pairs: int) -> int:
+    """The fewest paired seeds with which any of this many tests can pass."""
+    return math.floor(1 + math.log2(pairs / ALPHA)) + 1

@@ -1,0 +1,112 @@
+"""A run's folder: who may write in it, and its config and summary."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+from platform import python_version
+from typing import Any
+
+import filelock
+import yaml
+
+from rbfmo.errors import UserError
+from rbfmo.runs.job import Job, Origin
+from rbfmo.storage import PARTIAL, reading, stamp, write_file, write_json
+
+VERSION = 1
+SUMMARY, CONFIG, CHECKPOINT, LOCK = "summary.json", "config.yaml", "checkpoint.json", ".lock"
+_LIBRARIES = ("rbfmo", "pymoo", "numpy", "scipy", "pandas", "hydra-core")
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other processes out. The system lifts the lock however this process ends."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder / LOCK, timeout=2)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise UserError(f"{folder} is in use by a run that is still going") from None
+    try:
+        for leftover in (*folder.glob(f".*{PARTIAL}"), *folder.glob(f"models/.*{PARTIAL}")):
+            leftover.unlink()
+        yield
+    finally:
+        (folder / LOCK).unlink(missing_ok=True)
+        lock.release()
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.checkpoint = path / CHECKPOINT
+
+    @property
+    def started(self) -> bool:
+        return (self.path / SUMMARY).exists()
+
+    def start(self, job: Job) -> None:
+        ours = (
+            SUMMARY,
+            CHECKPOINT,
+            "front.csv",
+            "history.csv",
+            "model.json",
+            "models",
+            "report.html",
+            "plots",
+        )
+        config = self.path / CONFIG
+        # A config without a summary is the user's own, unless a run was killed between the two.
+        if any((self.path / name).exists() for name in ours) or (
+            config.exists() and config.read_bytes() != _as_yaml(job).encode()
+        ):
+            raise UserError(
+                f"{self.path} already holds results; choose another hydra.run.dir, "
+                "or continue there with `rbfmo resume`"
+            )
+        self.save_settings(job)
+        versions = {"python": python_version(), **{name: version(name) for name in _LIBRARIES}}
+        summary = {"status": "running", "name": job.name, "seed": job.settings.get("seed")}
+        summary |= {"score": None, "mlflow_run_id": None, "versions": versions}
+        write_json(
+            self.path / SUMMARY,
+            {**stamp("summary", VERSION), **summary, "origin": asdict(job.origin)},
+        )
+
+    def abandon(self) -> None:
+        """Undo `start`, for a run that was refused before any work."""
+        for name in (SUMMARY, CONFIG):
+            (self.path / name).unlink()
+
+    def save_settings(self, job: Job) -> None:
+        write_file(self.path / CONFIG, _as_yaml(job))
+
+    def job(self) -> Job:
+        with reading(self.path / SUMMARY, "summary", VERSION) as summary:
+            origin = Origin(**summary["origin"])
+        try:
+            return Job(dict(yaml.safe_load((self.path / CONFIG).read_bytes())), origin)
+        except (OSError, yaml.YAMLError, TypeError, ValueError) as error:
+            raise UserError(f"cannot read {self.path / CONFIG}: {error}") from None
+
+    def summary(self) -> dict[str, Any]:
+        with reading(self.path / SUMMARY, "summary", VERSION) as summary:
+            return summary
+
+    def update(self, **changes: Any) -> None:
+        write_json(self.path / SUMMARY, self.summary() | changes)
+
+
+def run_folders(path: Path) -> list[RunFolder]:
+    """Every run below `path`, with job 2 before job 10."""
+    found = (
+        summary.parent for summary in path.rglob(SUMMARY) if (summary.parent / CONFIG).exists()
+    )
+    return [RunFolder(run) for run in sorted(found, key=lambda run: (len(str(run)), run))]
+
+
+def _as_yaml(job: Job) -> str:
+    return yaml.safe_dump(job.settings, sort_keys=False, allow_unicode=True)

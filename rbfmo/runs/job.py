@@ -1,0 +1,39 @@
+"""What one run was asked to do, and from where."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Origin:
+    """How a run was started. `resume` restores it, and names and tags are made from it."""
+
+    directory: str
+    choices: dict[str, str] = field(default_factory=dict)  # config group: option
+    overrides: list[str] = field(default_factory=list)
+    plugin_folders: list[str] = field(default_factory=list)
+    mlflow_parent_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    settings: dict[str, Any]
+    origin: Origin
+    cores: int | None = None  # this run's share of the machine
+
+    @property
+    def name(self) -> str:
+        choices, path = self.origin.choices, (self.settings.get("data") or {}).get("path")
+        subject = PurePath(str(path).removeprefix("bundled:")).stem if path else None
+        words = [choices.get("experiment"), subject or choices.get("problem")]
+        implied = ("problem=", "experiment=", "data.path=", "seed=", "tracking", "report=")
+        words += [word for word in self.origin.overrides if not word.startswith(implied)]
+        return " ".join(word for word in (*words, f"seed={self.settings.get('seed')}") if word)
+
+
+def allow_imports(folders: Iterable[str]) -> None:
+    """Let `_target_` find the Python files in the user's config folders."""
+    sys.path.extend(folder for folder in folders if folder not in sys.path)

@@ -1,0 +1,68 @@
+"""A sweep's folder: how the sweep was started, its MLflow parent, and how its jobs ended."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from rbfmo.runs.folder import RunFolder, run_folders
+from rbfmo.storage import reading, stamp, write_json
+
+VERSION = 1
+SWEEP = "sweep.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sweep:
+    """Running `arguments` again in `directory` proposes the same jobs, which is how it resumes."""
+
+    arguments: list[str]
+    directory: str
+    tracking: dict[str, Any]
+    mlflow_parent_id: str | None = None
+
+    @staticmethod
+    def load(path: Path) -> Sweep | None:
+        if not (path / SWEEP).exists():
+            return None
+        with reading(path / SWEEP, "sweep", VERSION) as data:
+            return Sweep(**data["sweep"])
+
+    def open(self, path: Path) -> None:
+        """Record the sweep, and create or reopen its parent run."""
+        self._save(path)
+        name = " ".join(["sweep", *(a for a in self.arguments if not a.startswith(("-", "hydra")))])
+        parent = self._tracking().open_parent(name, self.mlflow_parent_id)
+        replace(self, mlflow_parent_id=parent)._save(path)
+
+    def close(self, path: Path, interrupted: bool, warn: Callable[[str], None]) -> list[RunFolder]:
+        """Settle the jobs that were cut off, and return all that did not finish."""
+        unfinished = [run for run in run_folders(path) if run.summary()["status"] != "finished"]
+        cut_off = [run for run in unfinished if run.summary()["status"] == "running"]
+        for run in cut_off:
+            run.update(status="interrupted")
+        statuses = {run.summary()["mlflow_run_id"]: "interrupted" for run in cut_off}
+        statuses[self.mlflow_parent_id] = (
+            "interrupted" if interrupted else "failed" if unfinished else "finished"
+        )
+        self.attach(path, warn, statuses)
+        return unfinished
+
+    def attach(
+        self, path: Path, warn: Callable[[str], None], statuses: dict[Any, str] | None = None
+    ) -> None:
+        """Copy the sweep's own files, such as a comparison or a tuning report, to its parent run."""
+        if self.mlflow_parent_id:
+            patterns = ("multirun.yaml", "comparison*.*", "tuning*.*", "best.yaml", "trials.*")
+            files = [file for pattern in patterns for file in sorted(path.glob(pattern))]
+            self._tracking().attach(self.mlflow_parent_id, files, statuses or {}, warn)
+
+    def _tracking(self) -> Any:
+        from rbfmo.evolution.parts import build
+
+        return build(self.tracking, "tracking", directory=self.directory)
+
+    def _save(self, path: Path) -> None:
+        write_json(path / SWEEP, {**stamp("sweep", VERSION), "sweep": asdict(self)})

@@ -1,0 +1,42 @@
+"""What a run and a sweep ask of tracking, and the tracking that does nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rbfmo.evolution.outcome import Outcome
+    from rbfmo.evolution.search import Search, State
+    from rbfmo.runs.folder import RunFolder
+    from rbfmo.runs.job import Job
+
+Warn = Callable[[str], None]
+
+
+class Tracker:
+    """Follows one run. It reports its failures through `warn`, and never raises."""
+
+    def update(self, search: Search, state: State) -> None:
+        pass
+
+    def close(
+        self, status: str, search: Search, state: State | None, outcome: Outcome | None
+    ) -> bool:
+        """Log what is left, and return whether all of it arrived."""
+        return True
+
+
+class Tracking:
+    def open(self, job: Job, folder: RunFolder, warn: Warn) -> Tracker:
+        """Start or continue a run's record. Raises `UserError` if that is impossible."""
+        return Tracker()
+
+    def open_parent(self, name: str, parent_id: str | None) -> str | None:
+        return None
+
+    def attach(
+        self, parent_id: str, files: Sequence[Path], statuses: Mapping[str | None, str], warn: Warn
+    ) -> None:
+        pass

@@ -1,0 +1,114 @@
+import json
+import shutil
+import signal
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import settings
+from threadpoolctl import threadpool_limits
+
+from rbfmo.cli.main import main
+from rbfmo.runs.tracking import store
+
+store.configure()  # before anything imports MLflow
+threadpool_limits(1)
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(monkeypatch, capfd):
+    """The real entry point, in this process. An exception that would be a traceback escapes."""
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["rbfmo", *map(str, arguments)])
+        monkeypatch.setattr(sys, "path", list(sys.path))
+        handler, code, message = signal.getsignal(signal.SIGTERM), 0, ""
+        try:
+            main()
+        except SystemExit as stop:
+            code, message = (1, stop.code) if isinstance(stop.code, str) else (stop.code or 0, "")
+        finally:
+            signal.signal(signal.SIGTERM, handler)
+        captured = capfd.readouterr()
+        return Result(code, captured.out, captured.err + message)
+
+    return call
+
+
+@dataclass
+class Run:
+    path: Path
+    out: str
+
+    @property
+    def front(self):
+        return pd.read_csv(self.path / "front.csv")
+
+    @property
+    def summary(self):
+        return json.loads((self.path / "summary.json").read_text())
+
+    def text(self, name):
+        return (self.path / name).read_text()
+
+
+@pytest.fixture
+def run(cli, tmp_path):
+    """A short run that must succeed. Later settings replace the defaults."""
+
+    def call(*settings):
+        path = tmp_path / f"run{len(list(tmp_path.glob('run*')))}"
+        quick = ("search.generations=2", "search.population=8", "tracking=none", "engine=serial")
+        result = cli(*quick, "report=false", f"hydra.run.dir={path}", *settings)
+        assert result.code == 0, result.err
+        return Run(path, result.out)
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("store")
+    store.connect(folder)
+    return folder / "mlflow.db"
+
+
+@pytest.fixture
+def mlflow_client(empty_store, tmp_path):
+    shutil.copy(empty_store, tmp_path)
+    return store.connect(tmp_path)
+
+
+@pytest.fixture
+def houses():
+    """A table with numbers, text and gaps. Also saved as houses.csv."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({
+        "area": rng.uniform(20, 200, 120).round(1),
+        "age": rng.integers(0, 90, 120).astype(float),
+        "district": rng.choice(["North", "South", "Côte"], 120),
+    })  # fmt: skip
+    bump = 80 * np.exp(-(((frame["age"] - 40) / 15) ** 2))
+    price = 2 * frame["area"] + bump + 60 * (frame["district"] == "Côte") + rng.normal(0, 3, 120)
+    frame["price"] = price.round(2)
+    frame.loc[[3, 17], "age"] = np.nan
+    frame.to_csv("houses.csv", index=False)
+    return frame

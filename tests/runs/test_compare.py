@@ -1,0 +1,82 @@
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from rbfmo.runs.comparison.statistics import NO_DIFFERENCE, holm, pairwise, two_sample_test
+
+QUICK = ("problem=pymoo", "search.population=8", "engine=serial", "report=false")
+
+
+def sweep(cli, folder, *settings):
+    return cli("-m", *QUICK, "tracking=none", f"hydra.sweep.dir={folder}", *settings)
+
+
+def test_holm_on_a_worked_example():
+    assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+
+
+def test_paired_and_unpaired_tests_on_worked_examples():
+    paired = two_sample_test({n: n + 1.0 for n in range(6)}, {n: n / 2 for n in range(6)})
+    assert (paired.name, paired.effect, paired.p) == ("paired", 1, pytest.approx(2 / 64))
+    unpaired = two_sample_test({0: 1.0, 1: 2.0, 2: 3.0}, {3: 4.0, 4: 5.0, 5: 6.0})
+    assert (unpaired.name, unpaired.effect, unpaired.p) == ("unpaired", -1, pytest.approx(2 / 20))
+
+
+def test_identical_results_show_no_difference():
+    same = dict.fromkeys(range(10), 1.0)
+    assert pairwise({"a": same, "b": same})["verdict"].tolist() == [NO_DIFFERENCE]
+
+
+def test_finds_a_planted_difference_and_attaches_it_to_the_parent(cli, mlflow_client):
+    sweep(cli, "s", "search.generations=1,25", "seed=range(7)", "tracking=mlflow")
+    assert "search.generations=25 beats search.generations=1" in cli("compare", "s").out
+    table = pd.read_csv("s/comparison.csv")
+    assert table[["variant", "runs"]].to_numpy().tolist() == [
+        ["search.generations=25", 7],
+        ["search.generations=1", 7],
+    ]
+    # Cut to the shorter runs' budget, the longer ones are the same runs.
+    assert table["equal_hypervolume_median"].nunique() == 1
+    parent = json.loads(Path("s/sweep.json").read_text())["sweep"]["mlflow_parent_id"]
+    assert {"comparison.csv", "comparison.html"} <= {
+        a.path for a in mlflow_client.list_artifacts(parent)
+    }
+
+
+def test_finds_none_between_two_sets_of_seeds(cli):
+    sweep(cli, "both/a", "search.generations=5", "seed=range(8)", "search.max_seconds=1000")
+    sweep(cli, "both/b", "search.generations=5", "seed=range(8,16)", "search.max_seconds=2000")
+    assert "By hypervolume: no difference shown." in cli("compare", "both").out
+
+
+def test_says_when_seeds_are_too_few_and_keeps_data_apart(cli):
+    sweep(cli, "s", "problem.name=zdt1,zdt2,absent", "search.generations=1,9", "seed=0,1")
+    out = cli("compare", "s").out
+    assert "too few seeds to tell; at least 6" in out and "not ranked against each other" in out
+    tests = pd.read_csv("s/comparison_tests.csv")
+    assert (tests["first"].str[:17] == tests["second"].str[:17]).all()
+    assert Path("s/comparison.html").read_text().count("<td>failed</td>") == 4
+
+
+def test_a_folder_without_runs_is_refused(cli):
+    assert "holds no finished run" in cli("compare", ".").err
+
+
+def test_the_island_study_has_nineteen_variants(cli):
+    quick = (
+        "search.generations=1",
+        "search.population=4",
+        "tracking=none",
+        "report=false",
+        "engine=serial",
+    )
+    assert (
+        cli(
+            "-cn", "island_study", "seed=0", *quick, "hydra/launcher=basic", "hydra.sweep.dir=s"
+        ).code
+        == 0
+    )
+    cli("compare", "s")
+    assert len(pd.read_csv("s/comparison.csv")) == 19

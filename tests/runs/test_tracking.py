@@ -1,0 +1,112 @@
+import json
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import mlflow
+import numpy as np
+import pandas as pd
+from mlflow import MlflowClient
+
+from rbfmo import load_model
+from rbfmo.runs.tracking import store
+
+HOUSES = ("problem=regression", "data.path=houses.csv", "data.target=price", "tracking=mlflow")
+
+
+def all_runs(client):
+    return client.search_runs([client.get_experiment_by_name("rbfmo").experiment_id])
+
+
+def test_a_run_is_logged_and_its_model_predicts(run, houses, mlflow_client, monkeypatch):
+    result = run(*HOUSES, "report=true", "topology=full")
+    logged = mlflow_client.get_run(result.summary["mlflow_run_id"])
+    assert logged.info.status == "FINISHED" and logged.info.run_name.startswith("houses ")
+    assert (logged.data.params["search.generations"], logged.data.tags["topology"]) == ("2", "full")
+    assert logged.data.metrics["score"] == result.summary["score"]
+    history = pd.read_csv(result.path / "history.csv").query("island == 'structure'")
+    steps = mlflow_client.get_metric_history(logged.info.run_id, "islands/structure/hypervolume")
+    assert [(m.step, m.value) for m in steps] == list(
+        zip(history["generation"], history["hypervolume"], strict=True)
+    )
+    artifacts = {artifact.path for artifact in mlflow_client.list_artifacts(logged.info.run_id)}
+    assert {"front.csv", "report.html", "plots", "model"} <= artifacts
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", mlflow_client.tracking_uri)
+    served = mlflow.pyfunc.load_model(result.summary["model_uri"])
+    np.testing.assert_allclose(
+        served.predict(houses), load_model(result.path / "model.json").predict(houses)
+    )
+
+
+def test_eight_jobs_on_a_new_store_are_all_logged_under_one_parent(tmp_path):
+    quick = ["search.generations=1", "search.population=4", "problem.max_units=2", "report=false"]
+    parallel = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=3", "hydra.sweep.dir=sweep"]
+    subprocess.run(
+        [sys.executable, "-m", "rbfmo", "-m", "seed=range(8)", *quick, *parallel], check=True
+    )
+    runs = all_runs(store.connect(tmp_path))
+    parent = json.loads(Path("sweep/sweep.json").read_text())["sweep"]["mlflow_parent_id"]
+    assert sorted(
+        r.data.params["seed"] for r in runs if r.data.tags.get("mlflow.parentRunId") == parent
+    ) == list("01234567")
+    assert [r.info.status for r in runs] == ["FINISHED"] * 9
+    assert len({r.info.run_name for r in runs}) == 9
+
+
+def test_an_unreachable_server_is_reported_before_the_search(cli, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv(
+            "MLFLOW_TRACKING_URI", f"http://me:secret@127.0.0.1:{closed.getsockname()[1]}"
+        )
+        result = cli("hydra.run.dir=run")
+    assert result.code == 1 and "cannot use MLflow" in result.err and "secret" not in result.err
+    assert not Path("run").exists()
+
+
+def test_results_survive_a_failing_store_and_resume_logs_them(
+    cli, run, houses, mlflow_client, monkeypatch
+):
+    real = MlflowClient.log_batch
+
+    def failing(self, run_id, metrics=(), **rest):
+        if metrics:
+            raise ConnectionError("gone")
+        real(self, run_id, **rest)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(MlflowClient, "log_batch", failing)
+        result = run(*HOUSES)
+    assert (result.summary["status"], result.summary["logged"]) == ("finished", False)
+    front = result.text("front.csv")
+    assert cli("resume", result.path).code == 0
+    (logged,) = all_runs(mlflow_client)
+    assert (logged.info.status, logged.data.metrics["score"]) == (
+        "FINISHED",
+        result.summary["score"],
+    )
+    assert result.text("front.csv") == front
+
+
+def test_an_extended_run_continues_its_mlflow_run(cli, run, houses, mlflow_client):
+    result = run(*HOUSES)
+    assert cli("resume", result.path, "search.generations=4").code == 0
+    (logged,) = all_runs(mlflow_client)
+    assert [
+        m.step for m in mlflow_client.get_metric_history(logged.info.run_id, "search/evaluations")
+    ] == [0, 1, 2, 3, 4]
+
+
+def test_the_store_may_be_in_a_folder_with_any_name(tmp_path, empty_store):
+    folder = tmp_path / "é 50%20? [x]"
+    folder.mkdir()
+    (folder / "mlflow.db").write_bytes(empty_store.read_bytes())
+    store.experiment_id(store.connect(folder), "probe")
+    assert b"probe" in (folder / "mlflow.db").read_bytes()
+
+
+def test_the_ui_listens_on_loopback_only(cli, tmp_path):
+    assert "run rbfmo in this folder first" in cli("ui").err
+    (tmp_path / "mlflow.db").touch()
+    assert "--host=127.0.0.1" in store.ui_command(tmp_path, 5000)
