@@ -1,0 +1,9 @@
+# @package _global_
+defaults:
+  - override /operators: rules
+  - override /islands: rule_lists
+
+problem:
+  _target_: rbfmo.rules.problem.RulesProblem
+  costs: null  # costs[truth][prediction], such as {bad: {good: 5}}; other errors cost 1
+  max_conditions: null

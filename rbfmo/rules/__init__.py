@@ -1,0 +1,1 @@
+"""Ordered rule lists: their form, fitness, operators, estimator and exports."""

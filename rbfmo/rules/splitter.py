@@ -1,0 +1,107 @@
+"""Finding the best condition for weighted rows, from one histogram per column."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rbfmo.data.columns import Array, Column
+from rbfmo.data.dataset import Rows
+from rbfmo.data.schema import Schema
+from rbfmo.rules.conditions import Condition
+
+_MAX_CUTS = 255
+_CHARGE_PER_BIT = 0.25  # in errors of the dearest kind, per bit that names the condition
+
+
+class Splitter:
+    def __init__(self, schema: Schema, rows: Rows, costs: Array) -> None:
+        self.cuts: list[Array | None] = []  # None for unordered categories
+        # Per column: the charge for a threshold, or for a set of 1, 2, ... categories.
+        self._charges: list[list[float]] = []
+        bins = []
+        for column, cells in zip(schema.inputs, rows.inputs.T, strict=True):
+            if column.kind == "text" and not column.ordered:
+                cuts, found, count = None, cells, len(column.categories)
+                choices = [math.comb(count, size) for size in range(1, count + 1)]
+            else:
+                cuts = _cuts(column, cells)
+                found, choices = np.searchsorted(cuts, cells), [2 * max(1, len(cuts))]
+            self.cuts.append(cuts)
+            self._charges.append(
+                [_CHARGE_PER_BIT * float(np.ptp(costs)) * math.log2(n) for n in choices]
+            )
+            bins.append(np.where(np.isnan(cells), 0, found + 1).astype(np.int16))  # bin 0: missing
+        self._bins = np.array(bins)
+        self._widths = np.maximum(self._bins.max(axis=1) + 1, 2).tolist()
+
+    def charge(self, condition: Condition) -> float:
+        """A condition picked from many fits noise more easily, so it must save more."""
+        return self._charges[condition.column][
+            max(0, len(condition.value) - 1) if condition.test == "in" else 0
+        ]
+
+    def best(
+        self, rows: NDArray[np.intp], losses: Array, columns: NDArray[np.intp]
+    ) -> Condition | None:
+        """The condition with the lowest sum of its rows' losses and its charge."""
+        least, found = math.inf, None
+        for column in columns.tolist():
+            sums = np.bincount(self._bins[column].take(rows), losses, self._widths[column])[1:]
+            cuts, charges = self.cuts[column], self._charges[column]
+            if cuts is None:
+                order = sums.argsort(kind="stable")
+                totals = sums[order].cumsum() + charges[: len(order)]
+                if totals[last := totals[: max(1, len(charges) - 1)].argmin()] < least:
+                    least, found = (
+                        totals[last],
+                        Condition(column, "in", tuple(sorted(order[: last + 1].tolist()))),
+                    )
+            elif len(cuts):
+                running = sums.cumsum()
+                below = running[: len(cuts)]
+                totals = np.concatenate([below, running[-1] - below])
+                if (total := totals.min()) + charges[0] < least:
+                    ties = np.flatnonzero(totals <= total + 1e-9)
+                    above, at = divmod(
+                        ties[len(ties) // 2], len(cuts)
+                    )  # the middle leaves a margin
+                    least, found = (
+                        total + charges[0],
+                        Condition(column, ">" if above else "<=", float(cuts[at])),
+                    )
+        return found
+
+    def random(self, column: int, rng: np.random.Generator) -> Condition:
+        cuts = self.cuts[column]
+        if cuts is None:
+            return Condition(column, "in", (int(rng.integers(self._widths[column] - 1)),))
+        threshold = float(cuts[rng.integers(len(cuts))]) if len(cuts) else 0.0
+        return Condition(column, "<=" if rng.random() < 0.5 else ">", threshold)
+
+
+def _cuts(column: Column, cells: Array) -> Array:
+    """Thresholds between neighbouring values, at evenly spaced ranks if there are many."""
+    known = np.sort(cells[~np.isnan(cells)])
+    distinct = np.unique(known)
+    lows = distinct[:-1]
+    if len(lows) > _MAX_CUTS:
+        lows = np.intersect1d(lows, known[np.linspace(0, len(known) - 1, _MAX_CUTS).astype(int)])
+    highs = distinct[np.searchsorted(distinct, lows) + 1]
+    if column.kind == "date":  # to the second, as they are printed
+        return np.unique(np.round(lows * 86_400) / 86_400)
+    return np.array(
+        [_short_number(low, high) for low, high in zip(lows.tolist(), highs.tolist(), strict=True)]
+    )
+
+
+def _short_number(low: float, high: float) -> float:
+    """A number in [low, high) with few digits, near the middle."""
+    if high - low == 1 and low.is_integer():
+        return low
+    middle = (low + high) / 2
+    rounded = (float(f"{middle:.{digits}g}") for digits in range(1, 18))
+    return next(
+        (value for value in rounded if abs(value - middle) <= (high - low) / 4 and value < high),
+        low,
+    )
