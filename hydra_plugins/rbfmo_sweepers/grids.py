@@ -13,6 +13,11 @@ class GridsSweeper(BasicSweeper):
         super().__init__(**basic)
         self._grids = grids or [{}]
 
+    def validate_batch_is_legal(self, batch: Sequence[Sequence[str]]) -> None:
+        """Once per variant: composing every seed of a large study would take minutes."""
+        variants = {tuple(o for o in job if not o.startswith("seed=")): job for job in batch}
+        super().validate_batch_is_legal(list(variants.values()))
+
     def split_arguments(  # type: ignore[override]
         self, overrides: list[Override], max_batch_size: int | None
     ) -> list[list[list[str]]]:

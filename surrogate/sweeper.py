@@ -1,0 +1,185 @@
+"""A study whose trials are the jobs of a Hydra sweep. It works in any app that returns a number."""
+
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import IntervalSweep, Override, RangeSweep
+from hydra.core.plugins import Plugins
+from hydra.types import HydraContext, TaskFunction
+from omegaconf import DictConfig, OmegaConf
+
+from surrogate.errors import TuningError
+from surrogate.methods import Method
+from surrogate.space import Choice, Dimension, Integer, Params, Real
+from surrogate.study import Study
+
+log = logging.getLogger(__name__)
+
+_RECEIPT = ".trial_result"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tuning:
+    budget: int
+    seed: int
+    method: Method
+    batch: int | None
+    seed_key: str | None
+    params: Mapping[str, str]
+
+    def run(
+        self,
+        context: HydraContext,
+        task: TaskFunction,
+        config: DictConfig,
+        arguments: Sequence[str],
+    ) -> None:
+        parser = OverridesParser.create(context.config_loader)
+        parsed = parser.parse_overrides([*(f"{k}={v}" for k, v in self.params.items()), *arguments])
+        overrides = {override.key_or_group: override for override in parsed}  # the last one counts
+        space = {
+            o.get_key_element(): dimension(o) for o in overrides.values() if o.is_sweep_override()
+        }
+        if not space:
+            raise TuningError("nothing to tune: give a setting a range, as in 'KEY=interval(0,1)'")
+        fixed = [str(o.input_line) for o in overrides.values() if not o.is_sweep_override()]
+        # A seed that the user fixed or tunes is left alone.
+        seeded = (
+            self.seed_key not in (None, *overrides)
+            and OmegaConf.select(config, str(self.seed_key)) is not None
+        )
+        folder = Path(config.hydra.sweep.dir)
+        start = _current(config, space)
+        study = Study(
+            space,
+            self.budget,
+            seed=self.seed,
+            method=self.method,
+            start=start,
+            seeded=seeded,
+            path=folder / "trials.jsonl",
+        )
+        OmegaConf.save(config, folder / "multirun.yaml")
+        launcher = Plugins.instance().instantiate_launcher(
+            hydra_context=context,
+            task_function=_WithReceipt(task, folder.absolute()),
+            config=config,
+        )
+
+        def spelled(params: Params) -> list[str]:
+            return [*fixed, *(f"{key}={value}" for key, value in params.items())]
+
+        batch = self.batch or _parallel_jobs(config)
+        for trial in study.trials:  # those that finished in a batch which was then interrupted
+            if trial.pending and (receipt := folder / f"{_RECEIPT}_{trial.number}").exists():
+                study.tell(trial, receipt.read_text())
+        while trials := study.ask(batch):
+            for run in _consecutive(trials):
+                jobs = [spelled(t.params) + [f"{self.seed_key}={t.seed}"] * seeded for t in run]
+                for trial, job in zip(
+                    run, launcher.launch(jobs, initial_job_idx=run[0].number), strict=True
+                ):
+                    study.tell(trial, job._return_value)  # `return_value` would raise a failure
+            for receipt in folder.glob(f"{_RECEIPT}_*"):
+                if not study.trials[int(receipt.name.rpartition("_")[2])].pending:
+                    receipt.unlink()
+        result = study.result()
+        _write_best(config, parser.parse_overrides(spelled(result.params)), folder / "best.yaml")
+        from surrogate.report import write_report
+
+        write_report(study, result, folder / "tuning.html")
+        log.info(
+            "%s\nReport: %s\nRun the best with: --config-dir %s --config-name best",
+            result.summary,
+            folder / "tuning.html",
+            folder,
+        )
+
+
+def dimension(override: Override) -> Dimension:
+    sweep: Any = override.value()
+    try:
+        if isinstance(sweep, IntervalSweep):
+            kind: Any = (
+                Integer if isinstance(sweep.start, int) and isinstance(sweep.end, int) else Real
+            )
+            return kind(sweep.start, sweep.end, log="log" in sweep.tags)
+        if isinstance(sweep, RangeSweep) and len(values := sorted(sweep.range())) > 1:
+            kind = Integer if isinstance(values[0], int) else Real
+            return kind(
+                values[0],
+                values[-1],
+                log="log" in sweep.tags,
+                step=abs(type(values[0])(sweep.step)),
+            )
+        return Choice([str(option) for option in override.sweep_string_iterator()])
+    except TuningError as error:
+        raise TuningError(f"{override.key_or_group}: {error}") from None
+
+
+def _current(config: DictConfig, space: Mapping[str, Dimension]) -> Params:
+    """The config's own values of the tuned keys. A key without one is simply not overridden."""
+    current = {}
+    for key, kind in space.items():
+        value = config.hydra.runtime.choices.get(key) or OmegaConf.select(config, key.lstrip("+"))
+        if isinstance(value, int | float | str):
+            options = kind.options if isinstance(kind, Choice) else ()
+            current[key] = next((o for o in options if yaml.safe_load(o) == value), value)
+    return current
+
+
+def _parallel_jobs(config: DictConfig) -> int:
+    jobs, cores = int(config.hydra.launcher.get("n_jobs") or 1), os.cpu_count() or 1
+    return jobs if jobs > 0 else max(1, cores + 1 + jobs)
+
+
+def _consecutive(trials: Sequence[Any]) -> list[list[Any]]:
+    """A launcher numbers its jobs in a row, and a job's number must be its trial's."""
+    runs: list[list[Any]] = []
+    for trial in trials:
+        if not runs or runs[-1][-1].number + 1 != trial.number:
+            runs.append([])
+        runs[-1].append(trial)
+    return runs
+
+
+@dataclass(frozen=True)
+class _WithReceipt:
+    """A launcher reports only when its whole batch ends, so each job leaves its own result too."""
+
+    task: TaskFunction
+    folder: Path
+
+    def __call__(self, config: DictConfig) -> Any:
+        receipt = self.folder / f"{_RECEIPT}_{HydraConfig.get().job.num}"
+        value = self.task(config)
+        if hasattr(value, "__float__"):
+            partial = receipt.with_name(f".partial{receipt.name}")
+            partial.write_text(repr(float(value)))
+            partial.replace(receipt)
+        return value
+
+
+def _write_best(config: DictConfig, overrides: Sequence[Override], path: Path) -> None:
+    """A config that is the app's own with the overrides applied, so others can still be added."""
+    runtime = config.hydra.runtime
+    defaults: list[Any] = [name] if (name := config.hydra.job.config_name) else []
+    settings = OmegaConf.create()
+    for override in overrides:
+        key = override.key_or_group
+        value = None if override.is_delete() else override.value()
+        if key in runtime.choices:
+            defaults.append({key if override.is_add() else f"override {key}": value})
+        else:
+            OmegaConf.update(settings, key, value)
+    folders = [f"file://{s.path}" for s in runtime.config_sources if s.provider == "command-line"]
+    defaults.sort(key=lambda entry: "override " in str(entry))  # Hydra wants them last
+    header = {"defaults": [*defaults, "_self_"], "hydra": {"mode": "RUN", "searchpath": folders}}
+    path.write_text(OmegaConf.to_yaml(OmegaConf.merge(header, settings)), encoding="utf-8")
