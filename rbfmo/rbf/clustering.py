@@ -80,7 +80,7 @@ def iterate(clusters: Clusters, partition: Partition, x: Array, y: Array) -> Clu
 def migrate(
     clusters: Clusters, partition: Partition, x: Array, y: Array, rng: np.random.Generator
 ) -> Clusters:
-    """Of the centres with more than the mean distortion, move the least to the most, if it helps."""
+    """Of the centres above the mean distortion, move the least to the most, if it helps."""
     costs = clusters.costs(x, y)
     shares, before = partition(costs)
     distortions = (shares * costs).sum(axis=1)

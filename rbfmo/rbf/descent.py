@@ -11,8 +11,8 @@ EXACT = 1e-7  # an NRMSE below which a fit counts as exact
 _FIRST_DAMPING = 0.02  # times the squared error
 _MAX_REJECTIONS = 6
 # What is believed of the variances of weights and of rows before any data, and how many
-# parameters' worth that belief has.
-_PRIOR_VARIANCES, _PRIOR_COUNTS = np.array([1.0, 0.5]), np.array([2, 2])
+# parameters' worth that belief has. Small noisy tables need it: it keeps their units wide.
+_PRIOR_VARIANCES, _PRIOR_COUNTS = np.array([1.0, 0.05]), np.array([2, 10])
 
 
 def descend(fit: Fit, steps: int, tolerance: float) -> tuple[Fit, int]:
@@ -38,7 +38,7 @@ def descend(fit: Fit, steps: int, tolerance: float) -> tuple[Fit, int]:
         else:
             break
         gain = fit.cost - trial.cost
-        expected = max(gain, step @ (fit.descent[linear:] + damping * step))
+        expected = max(gain, float(step @ (fit.descent[linear:] + damping * step)))
         damping *= max(0.2, 1 - (2 * gain / expected - 1) ** 3)  # Nielsen (1999)
         slow_steps = slow_steps + 1 if gain < tolerance * fit.cost else 0
         fit = trial
@@ -57,4 +57,4 @@ def adapt_penalties(fit: Fit) -> Fit:
     noise = fit.squared_error / max(len(fit.sample) - counts.sum(), 1)
     variances = (fit.norms + _PRIOR_COUNTS * _PRIOR_VARIANCES) / (counts + _PRIOR_COUNTS)
     weights, rows = np.maximum(noise / variances, MIN_PENALTY).tolist()
-    return Fit(replace(fit.start, penalties=(weights, rows)), fit.sample, fit.layout, fit.rows)
+    return Fit(replace(fit.start, penalties=(weights, rows)), fit.sample, (fit.layout, fit.rows))

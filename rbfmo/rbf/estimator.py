@@ -54,8 +54,8 @@ class RBFRegressor(RegressorMixin, FrontEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Array:
-        table = self._table(X, reset=False)
-        return self.model_.output(self.model_.schema.encode(table))
+        values = self._values(X)
+        return self.model_.output(values)
 
     def gradient(self, X: Any) -> Array:
         """The prediction's derivative by each column of X: see `NetworkModel.gradient`."""

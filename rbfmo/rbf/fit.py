@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -17,7 +18,7 @@ from rbfmo.rbf.network import MIN_PENALTY, Array, Network
 _SINGLE_PRECISION_PENALTY = 2e-7
 # Laplace's method sees one mode of many equivalent ones, and so overcharges. At full weight the
 # front ends at sizes that still gain on held-out rows.
-_OCCAM_WEIGHT = 0.7
+_OCCAM_WEIGHT = 0.5
 _MAX_LEVERAGE = 0.98
 _CHUNK = 8192  # samples per block of the Jacobian, to bound memory
 
@@ -58,26 +59,37 @@ class Fit:
         self,
         start: Network,
         sample: Sample,
-        layout: Layout | None = None,
-        rows: Array | None = None,
+        moved: tuple[Layout, Array] | None = None,
+        activations: Sequence[Array] | None = None,
     ) -> None:
-        self.start, self.sample = start, sample
-        self.layout = layout or Layout(start.units, len(sample.inputs))
-        self.rows = self.layout.rows if rows is None else rows
-        self.distances = self.rows @ sample.inputs
-        activations = self.layout.activations(self.distances)
-        self.basis = np.concatenate([activations, sample.inputs[[*start.linear, -1]]])
-        self.ridge = np.full(len(self.basis), start.penalties[0])
-        self.basis_factor = cholesky(self.basis @ self.basis.T + np.diag(self.ridge))
+        """`moved` gives other rows than `start`'s. `activations` are its units', if known."""
+        self.start, self.sample, self._moved = start, sample, moved
+        if moved:
+            self.layout, self.rows = moved
+        units = self.layout.activations(self.distances) if activations is None else activations
+        self.basis = np.array([*units, *(sample.inputs[n] for n in (*start.linear, -1))])
+        gram = self.basis @ self.basis.T
+        gram.flat[:: len(gram) + 1] += start.penalties[0]
+        self.basis_factor = cholesky(gram)
         self.weights = solve(self.basis_factor, self.basis @ sample.target)
         self.residual = sample.target - self.weights @ self.basis
         self.squared_error = float(self.residual @ self.residual)
 
     @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.start.units, len(self.sample.inputs))
+
+    @cached_property
+    def rows(self) -> Array:
+        return self.layout.rows
+
+    @cached_property
+    def distances(self) -> Array:
+        return self.rows @ self.sample.inputs
+
+    @cached_property
     def network(self) -> Network:
-        if self.rows is self.layout.rows:
-            return self.start
-        return self.layout.network(self.start, self.rows)
+        return self.layout.network(self.start, self.rows) if self._moved else self.start
 
     @property
     def error(self) -> float:
@@ -94,7 +106,7 @@ class Fit:
 
     def moved(self, step: Array) -> Fit:
         """Take a step in the shape parameters, and solve the weights again."""
-        return Fit(self.start, self.sample, self.layout, self.layout.moved(self.rows, step))
+        return Fit(self.start, self.sample, (self.layout, self.layout.moved(self.rows, step)))
 
     @cached_property
     def sensitivity(self) -> Array:
@@ -124,7 +136,8 @@ class Fit:
         """The penalties' curvature for each parameter."""
         slopes = self.layout.tied @ np.sum(self.rows[:, :-1] ** 2, axis=1)
         shape = np.concatenate([np.ones(len(self.layout.free[0])), slopes])
-        return np.concatenate([self.ridge, self.start.penalties[1] * shape + MIN_PENALTY])
+        ridge = np.full(len(self.basis), self.start.penalties[0])
+        return np.concatenate([ridge, self.start.penalties[1] * shape + MIN_PENALTY])
 
     @cached_property
     def descent(self) -> Array:
@@ -154,7 +167,7 @@ class Fit:
 
     @cached_property
     def whitener(self) -> Array:
-        """The inverse of `factor`. Its Gram matrix is the parameters' covariance, over the noise."""
+        """The inverse of `factor`. Its Gram matrix is the covariance, over the noise."""
         return lapack.dtrtri(self.factor, lower=1)[0]
 
     @cached_property

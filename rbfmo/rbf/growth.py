@@ -1,4 +1,4 @@
-"""Operators that enlarge a network. Each scores many candidates against the fit, and takes the best."""
+"""Operators that enlarge a network. Each scores many candidates, and takes the best."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -7,10 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from rbfmo.rbf.network import Array, Network, Unit
-
-# exp(-80) is nothing, and smaller values would become subnormal numbers, which are very slow.
-_MAX_EXPONENT = 80.0
+from rbfmo.rbf.network import MAX_EXPONENT, Array, Network, Unit
 
 
 class Layout:
@@ -45,7 +42,7 @@ class Layout:
     def activations(self, distances: Array) -> Array:
         """Map `rows @ inputs` to (units, samples)."""
         exponents: Array = self.membership @ (distances * distances)
-        np.minimum(exponents, _MAX_EXPONENT, out=exponents)
+        np.minimum(exponents, MAX_EXPONENT, out=exponents)
         return np.exp(np.negative(exponents, out=exponents), out=exponents)
 
     def moved(self, rows: Array, step: Array) -> Array:

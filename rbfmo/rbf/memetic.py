@@ -39,6 +39,9 @@ class Refine:
 def greedy(problem: NetworkProblem, rng: Rng) -> Iterator[Network]:
     """Grow one network from nothing, and yield it at every size."""
     network, refine = problem.empty, Refine()
+    if problem.shapes != ["round"]:  # on noisy data, no unit at all may be best
+        yield refine(network, problem, rng)
+        yield refine(grow_terms(network, problem, rng), problem, rng)
     best, misses = np.inf, 0
     while misses < _PATIENCE and best > EXACT:
         size = network.parameters

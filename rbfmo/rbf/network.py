@@ -13,6 +13,8 @@ Array = NDArray[np.float64]
 
 # Keeps the least-squares system solvable when units coincide, and costs under 1e-9 of NRMSE.
 MIN_PENALTY = 1e-12
+# exp(-80) is nothing, and smaller values would become subnormal numbers, which are very slow.
+MAX_EXPONENT = 80.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,12 +60,16 @@ class Unit:
     @property
     def centre(self) -> Array:
         """The point of highest activation that is nearest to the origin."""
-        return np.linalg.lstsq(self.rows[:, :-1], -self.rows[:, -1])[0]
+        return np.linalg.lstsq(self.rows[:, :-1], -self.rows[:, -1])[0].astype(float)
 
     @property
     def radius(self) -> float:
         """Exact for a round unit, and a mean over the rows for any other."""
         return float(np.sqrt(len(self.rows) / np.sum(self.rows[:, :-1] ** 2)))
+
+    def activation(self, inputs: Array) -> Array:
+        distances = self.rows @ inputs
+        return np.exp(-np.minimum(np.einsum("kn,kn->n", distances, distances), MAX_EXPONENT))
 
     def shifted(self, shift: Array) -> Unit:
         slopes = self.rows[:, :-1]
@@ -92,8 +98,12 @@ class Network:
     penalties: tuple[float, float] = (MIN_PENALTY, MIN_PENALTY)
 
     @cached_property
+    def ordered_key(self) -> tuple[Any, ...]:
+        return (self.linear, self.penalties, *[unit.key for unit in self.units])
+
+    @cached_property
     def _key(self) -> tuple[Any, ...]:
-        return (*sorted(unit.key for unit in self.units), self.linear, self.penalties)
+        return (*self.ordered_key[:2], *sorted(self.ordered_key[2:]))
 
     def __hash__(self) -> int:
         return hash(self._key)
@@ -104,9 +114,9 @@ class Network:
     def __reduce__(self) -> tuple[Any, ...]:
         return Network, (self.units, self.linear, self.penalties)  # without the cached key
 
-    @property
+    @cached_property
     def parameters(self) -> int:
-        return sum(unit.parameters for unit in self.units) + len(self.linear) + 1
+        return sum([unit.parameters for unit in self.units]) + len(self.linear) + 1
 
     def plus(self, unit: Unit) -> Network:
         return replace(self, units=(*self.units, unit))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
@@ -17,6 +18,7 @@ from rbfmo.rbf import report, selection
 from rbfmo.rbf.descent import EXACT
 from rbfmo.rbf.features import learn_features, scaled
 from rbfmo.rbf.fit import Fit, Sample
+from rbfmo.rbf.fit_cache import FitCache
 from rbfmo.rbf.model import NetworkModel
 from rbfmo.rbf.network import Array, Network, Unit
 from rbfmo.tabular.problem import TableProblem
@@ -27,7 +29,6 @@ _HOLDOUT_PARTS = 5
 _SEARCH_ROWS = 6_000  # a larger table is searched on a sample, and only the final fit sees more
 _FINAL_ROWS = 200_000
 _DEFAULT_PARAMETERS = 330
-_CACHED_FITS = 6
 
 
 @dataclass(kw_only=True, eq=False)
@@ -75,10 +76,10 @@ class NetworkProblem(TableProblem[Network]):
         self.generations = round(
             np.interp(len(self.rows), [20, 200, 1_000, _SEARCH_ROWS], [10, 80, 60, 50])
         )
-        self._fits: dict[tuple[bytes, ...], Fit] = {}
+        self.fit = FitCache(self.rows)
 
     def _split(self, rng: np.random.Generator) -> tuple[Rows, Rows, Rows]:
-        """Return the rows that the search sees, those held out from it, and those of the final fit."""
+        """Return the search's rows, those held out from it, and those of the final fit."""
         dataset = self.dataset
         if dataset.train.groups is None:  # a repeated row on both sides would reward memorising
             rows = np.nan_to_num(
@@ -104,23 +105,11 @@ class NetworkProblem(TableProblem[Network]):
         weights[-1] += self.target_mean
         return NetworkModel(self.dataset.schema, self.features, fit.network, weights)
 
-    def fit(self, network: Network) -> Fit:
-        """The network on the search's rows. Operators ask for the same one several times."""
-        key = (
-            *(unit.key for unit in network.units),
-            repr((network.linear, network.penalties)).encode(),
-        )
-        fit = self._fits.pop(key, None) or Fit(network, self.rows)
-        self._fits[key] = fit
-        if len(self._fits) > _CACHED_FITS:
-            del self._fits[next(iter(self._fits))]
-        return fit
-
     def random_unit(self, rng: np.random.Generator) -> Unit:
-        """Centre and radius uniform in [0, 1], were the inputs scaled to it (Guillén et al., 2.4)."""
+        """Centre and radius uniform in [0, 1], were the inputs scaled to it, as in the paper."""
         return Unit.sphere(rng.uniform(self.low, self.high), self.span * (1 - rng.random()))
 
-    @property
+    @cached_property
     def span(self) -> float:
         """The length that the island paper calls 1: the mean range of an input."""
         return float(np.mean(self.high - self.low)) or 1.0
@@ -148,6 +137,3 @@ class NetworkProblem(TableProblem[Network]):
 
     def report(self, outcome: Outcome) -> list[Section]:
         return report.sections(self, outcome)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_fits": {}}

@@ -25,7 +25,8 @@ def sections(problem: NetworkProblem, outcome: Outcome) -> list[Section]:
     found = [
         Section(
             "Error against size",
-            "NRMSE is the RMSE over the target's standard deviation: always guessing the mean scores 1.",
+            "NRMSE is the RMSE over the target's standard deviation: "
+            "always guessing the mean scores 1.",
             draw=partial(_draw_front, problem, outcome),
         ),
         Section("Predicted against actual", draw=partial(_draw_predictions, problem, model)),
@@ -48,9 +49,9 @@ def _draw_front(problem: NetworkProblem, outcome: Outcome, axes: Axes) -> None:
     table = outcome.table
     size = table[problem.size]
     axes.plot(size, table["train_error"], ".-", label="training")
-    axes.plot(size, table["validation_error"], ".-", label="validation")
-    if not table["holdout_error"].equals(table["validation_error"]):
-        axes.plot(size, table["holdout_error"], ":", color="C1", label="held-out rows alone")
+    axes.plot(size, table["validation_error"], ".-", label="held out")
+    if not table["selection_error"].equals(table["validation_error"]):
+        axes.plot(size, table["selection_error"], ":", color="C2", label="used to choose")
     axes.axhline(
         outcome.metrics["linear_validation_error"],
         color="0.4",

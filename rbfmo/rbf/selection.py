@@ -27,8 +27,8 @@ _SIZE_STEP = 0.97  # of sizes closer than this, only the larger is fitted
 class Candidate:
     model: NetworkModel
     train_error: float
-    holdout_error: float
-    validation_error: float
+    validation_error: float  # on the held-out rows, before they joined the fit
+    selection_error: float
     losses: Array  # squared errors on rows that a fit did not see, to judge the noise
 
 
@@ -48,7 +48,10 @@ def conclude(problem: NetworkProblem, networks: Sequence[Network], parallel: Par
     if (test := problem.dataset.test) is not None:
         rmse = float(np.sqrt(np.mean((test.target - best.model.output(test.inputs)) ** 2)))
         metrics |= {"test_error": rmse / problem.target_scale, "test_rmse": rmse}
-        text += f"\nOn the {len(test):,} test rows, which played no part: NRMSE {metrics['test_error']:.4g}, RMSE {rmse:.4g}."
+        text += (
+            f"\nOn the {len(test):,} test rows, which played no part: "
+            f"NRMSE {metrics['test_error']:.4g}, RMSE {rmse:.4g}."
+        )
     models = [candidate.model for candidate in candidates]
     return Outcome(
         table, best.validation_error, models, chosen, metrics, [Section("Recommended model", text)]
@@ -61,7 +64,7 @@ def assess(problem: NetworkProblem, network: Network) -> Candidate:
         network = adapt_penalties(Fit(network, problem.rows)).network
     fit = Fit(network, problem.rows)
     losses = squared_errors(problem, problem.as_model(fit), problem.held_out)
-    holdout = validation = float(np.sqrt(losses.mean()))
+    validation = selection = float(np.sqrt(losses.mean()))
     if len(problem.final) > len(problem.rows):
         fit = Fit(network, problem.as_sample(problem.final))
         many_rows = len(problem.final) > 3_000
@@ -73,8 +76,8 @@ def assess(problem: NetworkProblem, network: Network) -> Candidate:
             # The holdout is honest but small. Leave-one-out uses every row, but the search has
             # seen most of them. Together they rank models better than either does alone.
             losses = fit.left_out_residual**2
-            validation = float(np.sqrt(holdout * np.sqrt(losses.mean())))
-    return Candidate(problem.as_model(fit), fit.error, holdout, validation, losses)
+            selection = float(np.sqrt(validation * np.sqrt(losses.mean())))
+    return Candidate(problem.as_model(fit), fit.error, validation, selection, losses)
 
 
 def squared_errors(problem: NetworkProblem, model: NetworkModel, rows: Rows) -> Array:
@@ -83,13 +86,13 @@ def squared_errors(problem: NetworkProblem, model: NetworkModel, rows: Rows) -> 
 
 def recommend(candidates: Sequence[Candidate]) -> int:
     """The smallest model within one standard error of the best."""
-    best = min(candidates, key=lambda candidate: candidate.validation_error)
+    best = min(candidates, key=lambda candidate: candidate.selection_error)
 
     def as_good(other: Candidate) -> bool:
         # The paired spread is usually the smaller, but one wild prediction would make it huge.
         spread = min(np.std(other.losses - best.losses), np.std(best.losses))
         noise = spread / np.sqrt(len(best.losses)) / (best.losses.mean() or 1.0)
-        return bool(other.validation_error <= best.validation_error * np.sqrt(1 + noise) + EXACT)
+        return bool(other.selection_error <= best.selection_error * np.sqrt(1 + noise) + EXACT)
 
     return next(index for index, candidate in enumerate(candidates) if as_good(candidate))
 
@@ -107,17 +110,19 @@ def _row(problem: NetworkProblem, candidate: Candidate) -> dict[str, float]:
         "units": len(candidate.model.network.units),
         "parameters": candidate.model.network.parameters,
         "train_error": candidate.train_error,
-        "holdout_error": candidate.holdout_error,
         "validation_error": candidate.validation_error,
         "validation_rmse": candidate.validation_error * problem.target_scale,
+        "selection_error": candidate.selection_error,
     }
 
 
 def _verdict(problem: NetworkProblem, best: Candidate, linear: Candidate) -> str:
     network, error = best.model.network, best.validation_error
     text = (
-        f"{len(network.units)} units, {network.parameters} parameters: the smallest that is as good as the best, within noise.\n"
-        f"Validation NRMSE {error:.4g}, which is an RMSE of {error * problem.target_scale:.4g} in {best.model.schema.target.name}. "
+        f"{len(network.units)} units, {network.parameters} parameters: "
+        "the smallest that is as good as the best, within noise.\n"
+        f"Validation NRMSE {error:.4g}, which is an RMSE of {error * problem.target_scale:.4g} in "
+        f"{best.model.schema.target.name}. "
         f"A linear model has NRMSE {linear.validation_error:.4g}."
     )
     return (

@@ -62,6 +62,10 @@ class FrontEstimator(BaseEstimator):  # type: ignore[misc]
         validate_data(self, X, reset=reset, skip_check_array=True)
         return as_table(X)
 
+    def _values(self, X: Any) -> Array:
+        table = self._table(X, reset=False)
+        return self.model_.schema.encode(table)
+
     def _search(
         self, table: Table, target: Column, values: Array, groups: Any, problem: Mapping[str, Any]
     ) -> None:
@@ -96,11 +100,12 @@ class FrontEstimator(BaseEstimator):  # type: ignore[misc]
             if limit is not None:
                 if not (within := fitting[column] <= limit).any():
                     raise UserError(
-                        f"no model has {column} of at most {limit}; the least is {fitting[column].min():.4g}"
+                        f"no model has {column} of at most {limit}; "
+                        f"the least is {fitting[column].min():.4g}"
                     )
                 fitting = fitting[within]
         chosen = copy.copy(self)
         chosen.model_ = self.models_[
-            fitting["validation_error" if max_error is None else size].idxmin()
+            fitting["selection_error" if max_error is None else size].idxmin()
         ]
         return chosen

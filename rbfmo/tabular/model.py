@@ -64,7 +64,8 @@ class TableModel(ABC):
         writers = self.exports()
         if language not in writers:
             raise UserError(
-                f"--to: a {self.kind} model cannot be written as {language}; allowed: {', '.join(writers)}"
+                f"--to: a {self.kind} model cannot be written as {language}; allowed: "
+                f"{', '.join(writers)}"
             )
         return str(writers[language](self))
 
