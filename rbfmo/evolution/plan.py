@@ -96,7 +96,8 @@ class Recipe:
             if not takes(operators[label], parents):
                 shape = ", ".join([*["genome"] * parents, "problem", "rng"])
                 raise UserError(
-                    f"{key}.{role}: {label!r} cannot go here; allowed: operators that take ({shape})"
+                    f"{key}.{role}: {label!r} cannot go here; allowed: "
+                    f"operators that take ({shape})"
                 )
             return operators[label]
 

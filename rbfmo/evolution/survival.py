@@ -26,7 +26,7 @@ def merit_order(solutions: Solutions, count: int, rng: np.random.Generator) -> l
         ranks[ranked] = np.unique(points[ranked, 0], return_inverse=True)[1]
     elif len(ranked):
         # Equal points would fill a front with clones. The newest keeps its rank; the rest go last.
-        ranked = np.array(list({solutions[i].objectives: i for i in ranked}.values()))
+        ranked = np.array(list({solutions[i].objectives: i for i in ranked.tolist()}.values()))
         ranks[ranked] = moocore.pareto_rank(points[ranked])
         for rank in np.unique(np.sort(ranks[ranked])[:count]):
             front = np.flatnonzero(ranks == rank)

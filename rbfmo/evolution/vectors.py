@@ -108,6 +108,7 @@ def as_problem(built: Any) -> Problem[Any]:
         return VectorProblem(built)
     if not isinstance(built, Problem) or not getattr(built, "objectives", None):
         raise UserError(
-            "problem._target_: allowed: a pymoo Problem, or an rbfmo.Problem that names its `objectives`"
+            "problem._target_: allowed: a pymoo Problem, "
+            "or an rbfmo.Problem that names its `objectives`"
         )
     return built

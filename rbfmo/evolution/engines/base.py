@@ -1,8 +1,9 @@
 """What every engine provides."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Protocol
+from typing import Any
 
 # Calls `function(context, task)` for each task, and returns the results in the same order.
 Workers = Callable[[Callable[[Any, Any], Any], Sequence[Any]], list[Any]]
@@ -11,6 +12,10 @@ Workers = Callable[[Callable[[Any, Any], Any], Sequence[Any]], list[Any]]
 RETRIES = 3
 
 
-class Engine(Protocol):
+class Engine(ABC):
+    def check(self) -> None:  # noqa: B027  (optional)
+        """Raise `UserError` if no workers can be had. It is called before any work."""
+
+    @abstractmethod
     def open(self, context: Any, width: int) -> AbstractContextManager[Workers]:
         """Start workers that hold `context`. No more than `width` can be kept busy."""

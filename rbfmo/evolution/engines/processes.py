@@ -16,7 +16,7 @@ from pydantic import PositiveInt
 from threadpoolctl import threadpool_limits
 
 from rbfmo.errors import UserError
-from rbfmo.evolution.engines.base import RETRIES, Workers
+from rbfmo.evolution.engines.base import RETRIES, Engine, Workers
 from rbfmo.evolution.engines.serial import Serial
 
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
@@ -24,7 +24,7 @@ _context: Any = None  # set in workers only
 
 
 @dataclass(frozen=True)
-class Processes:
+class Processes(Engine):
     workers: PositiveInt | None = None  # default: `cores`
     cores: PositiveInt | None = None  # this run's share of the machine; default: all of it
 

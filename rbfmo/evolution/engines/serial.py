@@ -6,10 +6,10 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from rbfmo.evolution.engines.base import Workers
+from rbfmo.evolution.engines.base import Engine, Workers
 
 
-class Serial:
+class Serial(Engine):
     @contextmanager
     def open(self, context: Any, width: int) -> Iterator[Workers]:
         # One BLAS thread, as in a worker: more would round differently, and be slower at this size.

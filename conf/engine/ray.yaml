@@ -1,0 +1,2 @@
+_target_: rbfmo.evolution.engines.ray.Ray
+address: ???  # HOST:PORT of a running cluster

@@ -1,0 +1,97 @@
+"""Workers on a Ray cluster that is already running. Only the driver writes files."""
+
+import os
+import re
+import socket
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from rbfmo.errors import UserError
+from rbfmo.evolution.engines.base import RETRIES, Engine, Workers
+
+_CONNECT_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Ray(Engine):
+    address: str
+    plugin_folders: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        # Never "local" or "auto", with which Ray may start a cluster of its own.
+        if not re.fullmatch(r"(ray://)?[^/\s]+:\d{1,5}", self.address):
+            raise UserError(
+                f"engine.address: got {self.address!r}; allowed: HOST:PORT of a running cluster"
+            )
+
+    def check(self) -> None:
+        """Ray itself would retry an unreachable address for many minutes."""
+        if find_spec("ray") is None:
+            raise UserError("engine=ray needs Ray: install rbfmo with its [ray] extra")
+        host, _, port = self.address.removeprefix("ray://").rpartition(":")
+        try:
+            socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
+        except (OSError, OverflowError) as error:
+            raise UserError(
+                f"engine.address: no Ray cluster answers at {self.address} ({error})"
+            ) from None
+
+    @contextmanager
+    def open(self, context: Any, width: int) -> Iterator[Workers]:
+        os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+        import ray
+
+        ray.init(address=self.address, log_to_driver=False, logging_level="ERROR")
+        try:
+            for module in self._plugin_modules():  # the nodes do not have the user's files
+                ray.cloudpickle.register_pickle_by_value(module)
+            # The data goes to the cluster once. Each worker unpacks it once.
+            stored = [ray.put(ray.cloudpickle.dumps(context))]
+            # Plain tasks, not actors: they queue where CPUs are few, and rerun where a node is
+            # lost.
+            remote = ray.remote(num_cpus=1, max_retries=RETRIES)(_run)
+
+            def workers(function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> list[Any]:
+                try:
+                    return ray.get([remote.remote(stored, function, task) for task in tasks])
+                except ray.exceptions.RayTaskError:
+                    raise
+                except ray.exceptions.RayError as error:
+                    raise UserError(
+                        f"the Ray cluster failed: {' '.join(str(error).split())[:300]}"
+                    ) from None
+
+            with threadpool_limits(1):
+                yield workers
+        finally:
+            ray.shutdown()
+
+    def _plugin_modules(self) -> list[Any]:
+        return [
+            module
+            for name, module in list(sys.modules.items())
+            if (file := getattr(module, "__dict__", {}).get("__file__"))
+            for folder in self.plugin_folders
+            if Path(file) in (Path(folder, f"{name}.py"), Path(folder, name, "__init__.py"))
+        ]
+
+
+_contexts: dict[Any, Any] = {}  # in workers only
+
+
+def _run(stored: list[Any], function: Callable[[Any, Any], Any], task: Any) -> Any:
+    import ray
+
+    (reference,) = stored
+    if reference.hex() not in _contexts:
+        _contexts.clear()
+        _contexts[reference.hex()] = ray.cloudpickle.loads(ray.get(reference))
+    with threadpool_limits(1):
+        return function(_contexts[reference.hex()], task)

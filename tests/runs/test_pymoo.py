@@ -1,0 +1,70 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pymoo.problems import get_problem
+
+
+def test_zdt1_approaches_its_true_front(run):
+    result = run(
+        "problem=pymoo",
+        "+problem.n_var=5",
+        "search.population=30",
+        "search.generations=60",
+        "report=true",
+    )
+    front = result.front
+    assert list(front) == ["f1", "f2", "x1", "x2", "x3", "x4", "x5"]
+    np.testing.assert_allclose(
+        front[["f1", "f2"]], get_problem("zdt1", n_var=5).evaluate(front.iloc[:, 2:].to_numpy())
+    )
+    assert result.summary["metrics"]["igd"] < 0.02 and "IGD" in result.text("report.html")
+
+
+def test_constraints_are_kept(run):
+    front = run("problem=pymoo", "problem.name=tnk", "search.generations=20").front
+    assert len(front) > 3
+    assert (
+        get_problem("tnk").evaluate(front[["x1", "x2"]].to_numpy(), return_values_of=["G"]) <= 0
+    ).all()
+
+
+@pytest.mark.parametrize(("name", "objectives"), [("sphere", 1), ("dtlz2", 3), ("dtlz2", 7)])
+def test_any_number_of_objectives(run, name, objectives):
+    settings = [f"+problem.n_obj={objectives}"] * (objectives > 1)
+    front = run("problem=pymoo", f"problem.name={name}", *settings, "report=true").front
+    assert sum(column.startswith("f") for column in front) == objectives
+
+
+def test_a_true_front_is_never_downloaded(run, monkeypatch):
+    from pymoo.util.remote import Remote
+
+    asked = []
+    monkeypatch.setattr(Remote, "load", lambda *arguments, **_: asked.append(arguments))
+    assert run("problem=pymoo", "problem.name=kursawe").summary["metrics"] == {} and not asked
+
+
+def test_a_users_own_pymoo_problem_with_specialised_islands(run):
+    Path("own/islands").mkdir(parents=True)
+    Path("own/own_schaffer.py").write_text(
+        "from pymoo.core.problem import ElementwiseProblem\n"
+        "class Schaffer(ElementwiseProblem):\n"
+        "    def __init__(self):\n"
+        "        super().__init__(n_var=1, n_obj=2, xl=-9, xu=9)\n"
+        "    def _evaluate(self, x, out):\n"
+        "        out['F'] = [x[0] ** 2, (x[0] - 2) ** 2]\n"
+    )
+    Path("own/islands/two.yaml").write_text("a: {crossovers: [sbx]}\nb: {mutations: [gaussian]}\n")
+    gaussian = "+operators.gaussian._target_=pymoo.operators.mutation.gauss.GM"
+    result = run(
+        "--config-dir",
+        "own",
+        "problem=pymoo",
+        "problem._target_=own_schaffer.Schaffer",
+        "islands=two",
+        gaussian,
+        "search.generations=20",
+    )
+    assert result.front["x1"].between(-0.1, 2.1).all() and "b,gaussian" in result.text(
+        "operators.csv"
+    )
