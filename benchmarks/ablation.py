@@ -1,0 +1,108 @@
+"""What the islands and each operator add on tables, at equal CPU time."""
+
+import copy
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.harness import geometric_mean, main, on_all_cores, settings, show, split
+from rbfmo.data.source import DataSource, read_target
+from rbfmo.data.table import Table
+from rbfmo.evolution.engines.serial import Serial
+from rbfmo.evolution.problem import Front
+from rbfmo.evolution.search import Search
+from rbfmo.rbf.problem import NetworkProblem
+from rbfmo.rbf.selection import assess
+from rbfmo.runs.config import load_config
+
+TABLES, SEEDS, ROWS, SECONDS = ("airfoil", "concrete", "kin8nm"), 10, 1000, 4
+
+
+def variants() -> dict[str, Any]:
+    base = settings(
+        "problem=regression", f"search.max_seconds={SECONDS}", "search.generations=100000"
+    )
+    islands = list(base["islands"].values())
+    crossovers, mutations = (
+        [name for i in islands for name in i.get(role, [])] for role in ("crossovers", "mutations")
+    )
+    mixed = {
+        **islands[0],
+        "offspring": sum(island["offspring"] for island in islands),
+        "mutations": mutations,
+        "crossover_probability": float(
+            np.mean([i.get("crossover_probability", 0) for i in islands])
+        ),
+    }
+    found = {
+        "default islands": base,
+        "one mixed population": {**base, "islands": {"mixed": mixed}},
+        "one greedy pass": {
+            **base,
+            "islands": {"mixed": mixed},
+            "search": {"generations": 0, "population": 2},
+        },
+    }
+    for name in dict.fromkeys([*crossovers, *mutations]):
+        found[f"without {name}"] = variant = copy.deepcopy(base)
+        for island in variant["islands"].values():
+            for role in ("crossovers", "mutations"):
+                island[role] = [other for other in island.get(role, []) if other != name]
+    return found
+
+
+def one_run(path: Path, seed: int, label: str, config: Any) -> dict[str, Any]:
+    train, test = split(pd.read_csv(path), seed)
+    target = train.columns[-1]
+    dataset = DataSource(target=target).encode(
+        *read_target(Table(train.head(ROWS)), target, "regression")
+    )
+    problem = NetworkProblem(data=dataset, seed=seed)
+    search = Search(problem, load_config({**config, "seed": seed}).plan(problem))
+    with Serial().open(search, 1) as workers:
+        *_, state = search.evolve(workers)
+    front = Front(state.archive, state.reference)
+    if search.plan.generations == 0:  # a population of two would keep only the ends of the pass
+        ladder = search.plan.specialities[0].initialisers[0](problem, np.random.default_rng(seed))
+        front = Front(problem.evaluate_all(list(ladder)), state.reference)
+    errors, objectives = [], []
+    for units in (8, 16, 32):
+        within = [s for s in front.solutions if s.objectives[1] <= units * (train.shape[1] + 1) + 1]
+        best = min(within, key=lambda solution: solution.objectives[0])
+        errors.append(
+            np.sqrt(np.mean((assess(problem, best.genome).model.predict(test) - test[target]) ** 2))
+        )
+        objectives.append(best.objectives[0])
+    return {
+        "variant": label,
+        "table": path.stem,
+        "seed": seed,
+        "test": geometric_mean(errors),
+        "search": geometric_mean(objectives),
+    }
+
+
+def ablation(data: Path) -> None:
+    options = variants()
+    tasks = [
+        (data / f"{t}.csv", seed, *variant)
+        for t in TABLES
+        for seed in range(SEEDS)
+        for variant in options.items()
+    ]
+    results = pd.DataFrame(on_all_cores(one_run, tasks)).set_index(["variant", "table", "seed"])
+    rows = []
+    for label in options:
+        logs = np.log(results.loc[label] / results.loc["default islands"])
+        cells = {
+            f"{name} error": f"{np.exp(logs[name].mean()):.3f} ± {logs[name].sem():.3f}"
+            for name in ("search", "test")
+        }
+        rows.append({"variant": label, **cells})
+    show(rows)
+
+
+if __name__ == "__main__":
+    main(__doc__, {"ablation": ablation}, data=True)
