@@ -54,4 +54,4 @@ hydra:
     chdir: false
   callbacks:
     sweep_start:
-      _target_: rbfmo.runs.compose.SweepStart
+      _target_: rbfmo.runs.composition.sweep_start.SweepStart

@@ -8,8 +8,9 @@ if TYPE_CHECKING:
     from rbfmo.evolution.problem import Problem
     from rbfmo.models import load_model
     from rbfmo.rbf.estimator import RBFRegressor
+    from rbfmo.rules.estimator import RuleClassifier
 
-__all__ = ["Outcome", "Problem", "RBFRegressor", "Section", "load_model"]
+__all__ = ["Outcome", "Problem", "RBFRegressor", "RuleClassifier", "Section", "load_model"]
 
 # Imported on first use: scikit-learn alone would add a second to every command.
 _MODULES = {
@@ -18,6 +19,7 @@ _MODULES = {
     "Problem": "evolution.problem",
     "load_model": "models",
     "RBFRegressor": "rbf.estimator",
+    "RuleClassifier": "rules.estimator",
 }
 
 

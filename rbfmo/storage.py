@@ -36,7 +36,7 @@ def stamp(what: str, version: int) -> dict[str, Any]:
 
 @contextmanager
 def reading(path: Path, what: str, version: int) -> Iterator[dict[str, Any]]:
-    """Yield a stamped file's data. Whatever then fails to make sense of it is reported as damage."""
+    """Yield a stamped file's data. A failure to make sense of it is reported as damage."""
     try:
         data = json.loads(path.read_bytes())
         if not isinstance(data, dict) or data.get("format") != f"rbfmo {what}":

@@ -15,7 +15,7 @@ from typing import Any
 from rbfmo.cli.terminal import Quiet, Verbose, say, warn
 from rbfmo.errors import UserError
 from rbfmo.runs import launch
-from rbfmo.runs.compose import run_hydra
+from rbfmo.runs.composition.app import run_hydra
 from rbfmo.runs.folder import RunFolder, locked, run_folders
 from rbfmo.runs.job import Job
 from rbfmo.runs.sweep import Sweep
@@ -91,9 +91,8 @@ class _Task:
                     launch.changed(job, self.changes or ()), path, Quiet(), keep_refused=True
                 )
         except Exception as error:
-            warn(
-                f"#{path.name} {job.name}: failed: {error if isinstance(error, UserError) else traceback.format_exc()}"
-            )
+            cause = error if isinstance(error, UserError) else traceback.format_exc()
+            warn(f"#{path.name} {job.name}: failed: {cause}")
             return float("nan")
         say(f"#{path.name} {job.name}: score {score:.5g}")
         return score
@@ -128,12 +127,14 @@ def _end_sweep(path: Path, error: BaseException | None) -> None:
     for folder in unfinished:
         summary = folder.summary()
         warn(
-            f"#{folder.path.name} {summary['name']}: {summary['status']}. {summary.get('error') or ''}"
+            f"#{folder.path.name} {summary['name']}: {summary['status']}. "
+            f"{summary.get('error') or ''}"
         )
-    total = len(run_folders(path))
-    say(
-        f"{total - len(unfinished)} of {total} runs finished. Compare them: rbfmo compare {_shown(path)}"
-    )
+    if total := len(run_folders(path)):
+        say(
+            f"{total - len(unfinished)} of {total} runs finished. Compare them: "
+            f"rbfmo compare {_shown(path)}"
+        )
     if unfinished or cut_short:
         warn(f"Run what is unfinished with: rbfmo resume {_shown(path)}")
     if isinstance(error, BrokenExecutor):

@@ -1,13 +1,13 @@
 """What the text of a cell means: nothing, a number or a date."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-Cells = pd.Series  # of stripped text
+Cells: TypeAlias = pd.Series  # of stripped text
 Mask = NDArray[np.bool_]
 
 # "None", "-" and the like can be real categories, so they mean "missing" only among numbers.
@@ -20,7 +20,8 @@ _TIME = r"(?:[ T,]+\d{1,2}:\d{2}(?::\d{2}(?:\.\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+]
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
 _PLAIN_DATE = (
-    rf"(?:\d{{4}}[-/.]\d{{1,2}}[-/.]\d{{1,2}}|(?:[a-z]+, )?(?:{_DAY}[- /]{_MONTH}|{_MONTH}[- /]{_DAY})"
+    rf"(?:\d{{4}}[-/.]\d{{1,2}}[-/.]\d{{1,2}}|"
+    rf"(?:[a-z]+, )?(?:{_DAY}[- /]{_MONTH}|{_MONTH}[- /]{_DAY})"
     rf",?[- /](?:\d{{4}}|\d{{2}})){_TIME}"
 )
 _EITHER_ORDER_DATE = rf"\d{{1,2}}[-/.]\d{{1,2}}[-/.](?:\d{{4}}|\d{{2}}){_TIME}"

@@ -105,7 +105,8 @@ class Parser:
                 raise self.table.bad_cell(
                     name,
                     int(np.argmax(bad)),
-                    f"is not a {column.kind}, as the rest of the column is. Correct or empty the cell "
+                    f"is not a {column.kind}, as the rest of the column is. "
+                    "Correct or empty the cell "
                     "(a column of labels is listed in data.categorical)",
                 )
         if (huge := np.abs(values) > _LARGEST).any():
@@ -126,7 +127,8 @@ class Parser:
             raise self.table.bad_cell(
                 name,
                 int(np.argmax(parse.is_date(cells))),
-                "could have the day or the month first; set data.dayfirst=true or data.dayfirst=false",
+                "could have the day or the month first; "
+                "set data.dayfirst=true or data.dayfirst=false",
             )
         return parse.to_days(cells, dayfirst)
 
@@ -143,7 +145,8 @@ class Parser:
                 raise self.table.bad_cell(
                     name,
                     int(np.argmax(commas if commas.any() else unclear)),
-                    "could have decimals or thousands; set data.decimal=point or data.decimal=comma",
+                    "could have decimals or thousands; "
+                    "set data.decimal=point or data.decimal=comma",
                 )
         return parse.to_numbers(cells, "," if own < 0 else ".")
 

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import charset_normalizer
 
@@ -40,10 +41,13 @@ def find_separator(lines: Sequence[str]) -> str:
     ]
     agreeing, packed = {}, set()
     for separator in _SEPARATORS:
-        rows = [next(_reader([line], separator), []) for line in sample]
+        rows: list[list[str]] = [next(_reader([line], separator), []) for line in sample]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         agreeing[separator] = max(widths.values(), default=0)
-        if 2 * sum(any(map(_holds_several_numbers, row)) for row in rows) > len(rows):
+        aligned = sum(
+            separator == "tab" and any("  " in cell.strip() for cell in row) for row in rows
+        )
+        if 2 * max(aligned, sum(any(map(_holds_several_numbers, row)) for row in rows)) > len(rows):
             packed.add(separator)
     # A tab in a file that is aligned with spaces, say, leaves several numbers in one cell.
     usable = (
@@ -74,7 +78,7 @@ def split_lines(lines: Sequence[str], separator: str, source: str) -> Iterator[R
         ) from None
 
 
-def _reader(lines: Sequence[str], separator: str) -> "csv._reader":
+def _reader(lines: Sequence[str], separator: str) -> Any:
     if separator == "space":
         lines = [line.replace("\t", " ").strip().removeprefix("# ") for line in lines]
     return csv.reader(lines, delimiter=_SEPARATORS[separator], skipinitialspace=True)

@@ -102,8 +102,10 @@ class Layout:
         if ragged.any():
             row = ragged.idxmax()
             raise UserError(
-                f"{self._source}, row {row}: {body.loc[row].notna().sum()} cells, where the table has "
-                f"{width} columns. Quote cells that hold the separator and mark missing ones with ?, "
+                f"{self._source}, row {row}: {body.loc[row].notna().sum()} cells, "
+                "where the table has "
+                f"{width} columns. Quote cells that hold the separator and mark missing ones with "
+                "?, "
                 "or set data.separator or data.header"
             )
 
@@ -117,7 +119,8 @@ class Layout:
         if isinstance(form.header, list):
             if len(form.header) != len(names):
                 raise UserError(
-                    f"data.header: {len(form.header)} names, but {self._source} has {len(names)} columns"
+                    f"data.header: {len(form.header)} names, "
+                    f"but {self._source} has {len(names)} columns"
                 )
             names = form.header
         elif not self.named:

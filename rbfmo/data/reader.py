@@ -77,7 +77,8 @@ def _sheet_rows(path: Path, wanted: str | None, expected: Collection[str]) -> It
             raise UserError(
                 f"data.sheet: {path} has no sheet {wanted!r}; allowed: {book.sheet_names}"
             )
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.height]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+    sheets = [sheet for sheet in sheets if sheet.height]
     if len(sheets) > 1:
         keys = set(map(name_key, expected))
         sheets = [
@@ -103,7 +104,9 @@ def _grid(rows: Iterable[Row], source: str) -> pd.DataFrame:
     blocks, count, remaining = [], 0, iter(rows)
     while block := dict(islice(remaining, _BLOCK_ROWS)):
         count += len(block)
-        check_size(source, count - _PREAMBLE_ROWS, max(map(len, block.values())))
-        frame = pd.DataFrame(list(block.values()), index=list(block), dtype="string[pyarrow]")
+        width = max(map(len, block.values()))
+        check_size(source, count - _PREAMBLE_ROWS, width)
+        padded = [[*cells, *[None] * (width - len(cells))] for cells in block.values()]
+        frame = pd.DataFrame(padded, index=list(block), dtype="string[pyarrow]")
         blocks.append(frame.apply(lambda column: column.str.strip()) if frame.shape[1] else frame)
     return pd.concat(blocks) if blocks else pd.DataFrame()

@@ -123,7 +123,8 @@ def read_target(table: Table, name: str, task: Task) -> tuple[Table, Column, Arr
         raise UserError(f"data.target: {name!r} has only {what}, so there is nothing to learn")
     if len(column.categories) > MAX_CLASSES:
         raise UserError(
-            f"data.target: {name!r} has {len(column.categories)} classes; the limit is {MAX_CLASSES}"
+            f"data.target: {name!r} has {len(column.categories)} classes; "
+            f"the limit is {MAX_CLASSES}"
         )
     if not known.all():
         note = f"Dropped {(~known).sum()} of {len(known)} rows, which have no target."

@@ -52,7 +52,7 @@ def load_config(settings: Mapping[str, Any]) -> Config:
 
 def flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """Return `{"search.population": 100, ...}`, without the settings that are null."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in settings.items():
         if isinstance(value, Mapping):
             flat |= flatten(value, f"{prefix}{name}.")

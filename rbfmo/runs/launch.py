@@ -76,7 +76,8 @@ def changed(job: Job, changes: Sequence[str]) -> Job:
     for key, _, value in sorted(change.partition("=") for change in changes):
         if key not in _CHANGEABLE or not value:
             raise UserError(
-                f"{key}: cannot be set on resume; allowed: {', '.join(f'{k}=...' for k in _CHANGEABLE)}"
+                f"{key}: cannot be set on resume; allowed: "
+                f"{', '.join(f'{k}=...' for k in _CHANGEABLE)}"
             )
         group, _, name = key.partition(".")
         if name:

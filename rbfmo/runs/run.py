@@ -4,6 +4,7 @@ import hashlib
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from statistics import fmean, stdev
 from typing import Any, Protocol
 
@@ -48,16 +49,22 @@ class Run:
         self._data_hash = problem.fingerprint or settings_hash.hexdigest()[:16]
         if folder.summary().get("data_hash", self._data_hash) != self._data_hash:
             raise UserError(
-                f"the data has changed since {folder.path} was started; restore it, or start a new run"
+                f"the data has changed since {folder.path} was started; restore it, "
+                "or start a new run"
             )
         self._state = (
             load_checkpoint(folder.checkpoint, problem) if folder.checkpoint.exists() else None
         )
+        if self._state and self._state.generation > self._search.plan.generations:
+            raise UserError(
+                f"search.generations: the run is already at generation {self._state.generation}"
+            )
         self._saved = self._state
         self._checkpoint_due = 0.0
         self._engine = build(
             self._config.engine, "engine", cores=job.cores, plugin_folders=job.origin.plugin_folders
         )
+        self._engine.check()
         tracking: Tracking = build(self._config.tracking, "tracking")
         watcher.notes(problem.notes)
         watcher.progress("Starting")
@@ -112,7 +119,10 @@ class Run:
         errors = workers(Search.fold_error, range(folds))
         mean, noise = fmean(errors), stdev(errors) / folds**0.5
         self._folder.update(fold_errors=errors)
-        text = f"Mean error over {folds} folds, each with its own search: {mean:.4g} (standard error {noise:.2g})."
+        text = (
+            f"Mean error over {folds} folds, each with its own search: "
+            f"{mean:.4g} (standard error {noise:.2g})."
+        )
         return replace(
             outcome,
             score=mean,
@@ -159,7 +169,7 @@ class Run:
 
     def _rescue(self, status: str, error: str | None, save: Callable[[], None]) -> None:
         """Keep what can be kept. A second failure must not hide the first."""
-        for step in (lambda: self._folder.update(status=status, error=error), save):
+        for step in (partial(self._folder.update, status=status, error=error), save):
             try:
                 step()
             except Exception as second:

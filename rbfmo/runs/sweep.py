@@ -53,7 +53,7 @@ class Sweep:
     def attach(
         self, path: Path, warn: Callable[[str], None], statuses: dict[Any, str] | None = None
     ) -> None:
-        """Copy the sweep's own files, such as a comparison or a tuning report, to its parent run."""
+        """Copy the sweep's own files, such as a comparison, to its parent run."""
         if self.mlflow_parent_id:
             patterns = ("multirun.yaml", "comparison*.*", "tuning*.*", "best.yaml", "trials.*")
             files = [file for pattern in patterns for file in sorted(path.glob(pattern))]

@@ -9,7 +9,14 @@ from rbfmo.paths import CONF
 from rbfmo.runs.config import load_config
 
 # Options that belong to another problem than the default one.
-NEEDS = {"islands=vectors": ["problem=pymoo"], "topology=edges": ["topology.edges=[[0,1]]"]}
+NEEDS = {
+    "engine=ray": ["engine.address=127.0.0.1:6379"],
+    "problem=custom": ["problem._target_=toys.OnesAndZeros", "+islands.one.copies=1"],
+    "islands=rule_lists": ["problem=rules"],
+    "islands=rule_systems": ["experiment=rules_paper"],
+    "islands=vectors": ["problem=pymoo"],
+    "topology=edges": ["topology.edges=[[0,1]]"],
+}
 OPTIONS = [
     f"{f.parent.name}={f.stem}"
     for f in sorted(CONF.glob("*/*.yaml"))

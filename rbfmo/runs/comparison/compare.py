@@ -27,8 +27,10 @@ _BRIEF = [
     "seconds_median",
 ]
 _TESTS = (
-    "Wilcoxon's signed-rank test on shared seeds (Mann-Whitney if unpaired), with Holm's correction over "
-    "this table. The effect is the rank-biserial correlation: 1 if the first always wins, -1 if it always loses."
+    "Wilcoxon's signed-rank test on shared seeds (Mann-Whitney if unpaired), "
+    "with Holm's correction over "
+    "this table. The effect is the rank-biserial correlation: 1 if the first always wins, "
+    "-1 if it always loses."
 )
 
 
@@ -46,7 +48,11 @@ def compare_runs(path: Path, warn: Callable[[str], None]) -> list[Section]:
     blocks = [Block(group(runs, names)) for runs in by_data(results)]
     brief = []
     if len(blocks) > 1:
-        text = f"These runs used {len(blocks)} different sets of data or objectives. Each set is compared on its own; runs from different sets are not ranked against each other."
+        text = (
+            f"These runs used {len(blocks)} different sets of data or objectives. "
+            "Each set is compared on its own; "
+            "runs from different sets are not ranked against each other."
+        )
         brief.append(Section("Different data", text))
     unfinished = [
         (
@@ -86,7 +92,8 @@ def _sections(block: Block) -> list[Section]:
         f"{n} {v:.4g}" for n, v in zip(block.objectives, block.reference, strict=True)
     )
     lines = [
-        f"Hypervolume (higher is better) is a share of the box up to {reference}. A lower score is better."
+        f"Hypervolume (higher is better) is a share of the box up to {reference}. "
+        "A lower score is better."
     ]
     lines += [f"By {name}: {_summary(table)}" for name, table in block.tests.items() if len(table)]
     sections = [Section("Variants", "\n".join(lines), block.table[_BRIEF])]

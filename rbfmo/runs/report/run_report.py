@@ -55,7 +55,9 @@ def write_report(
         Section("Data and settings", "\n".join(search.problem.notes), settings),
     ]
     lead = (
-        f"{status.capitalize()} after {state.generation} generations: {state.evaluations:,} evaluations, "
-        f"{state.migrations} migrations, {state.seconds:.1f} s. Score {outcome.score:.4g} (lower is better)."
+        f"{status.capitalize()} after {state.generation} generations: "
+        f"{state.evaluations:,} evaluations, "
+        f"{state.migrations} migrations, {state.seconds:.1f} s. "
+        f"Score {outcome.score:.4g} (lower is better)."
     )
     write_page(folder / "report.html", job.name, lead, sections, folder / "plots")

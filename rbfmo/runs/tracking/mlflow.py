@@ -55,8 +55,9 @@ class Mlflow(Tracking):
             run = self._start(client, job.name, folder.summary()["mlflow_run_id"], tags)
             folder.update(mlflow_run_id=run.info.run_id)
             params = {_key(key): str(value) for key, value in flatten(job.settings).items()}
-            # A parameter cannot change, so a resumed run keeps its first values; config.yaml has the rest.
-            new = [Param(key, value) for key, value in params.items() if key not in run.data.params]  # type: ignore[no-untyped-call]
+            # A parameter cannot change, so a resumed run keeps its first values; config.yaml has
+            # the rest.
+            new = [Param(key, value) for key, value in params.items() if key not in run.data.params]
             client.log_batch(run.info.run_id, params=new)
             return _RunTracker(client, run.info.run_id, folder, warn)
 
@@ -123,7 +124,8 @@ class _RunTracker(Tracker):
             self._client.set_terminated(self._run_id, _STATUSES[status])
         except Exception as error:
             self._warn(
-                f"MLflow failed: {_brief(error)}. The run's folder is whole; `rbfmo resume` logs it."
+                f"MLflow failed: {_brief(error)}. The run's folder is whole; "
+                "`rbfmo resume` logs it."
             )
             return False
         return True
@@ -195,7 +197,8 @@ def _required() -> Iterator[None]:
         raise
     except Exception as error:
         raise UserError(
-            f"cannot use MLflow ({_brief(error)}); check MLFLOW_TRACKING_URI or mlflow.db, or set tracking=none"
+            f"cannot use MLflow ({_brief(error)}); check MLFLOW_TRACKING_URI or mlflow.db, "
+            "or set tracking=none"
         ) from None
 
 

@@ -19,4 +19,4 @@ class ExportedModel(PythonModel):
         return np.array([self._predict(row) for row in rows])
 
 
-set_model(ExportedModel())  # type: ignore[no-untyped-call]
+set_model(ExportedModel())

@@ -69,7 +69,8 @@ def experiment_id(client: MlflowClient, name: str) -> str:
                 raise  # otherwise a parallel job was quicker
     if experiment.lifecycle_stage == "deleted":
         raise UserError(
-            f"tracking.experiment: {name!r} was deleted in MLflow; restore it, or choose another name"
+            f"tracking.experiment: {name!r} was deleted in MLflow; restore it, "
+            "or choose another name"
         )
     return str(experiment.experiment_id)
 

@@ -1,0 +1,1 @@
+"""The one place that uses Hydra: from command-line arguments to jobs."""

@@ -1,0 +1,48 @@
+"""Running Hydra."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import hydra
+from hydra.core.config_search_path import ConfigSearchPath
+from hydra.core.plugins import Plugins
+from hydra.plugins.search_path_plugin import SearchPathPlugin
+from omegaconf import DictConfig
+
+from rbfmo.errors import UserError
+from rbfmo.paths import CONF, SWEEPS
+from rbfmo.runs.composition.arguments import tidy
+from rbfmo.runs.composition.jobs import read_job
+from rbfmo.runs.composition.mistakes import MISTAKES, Failure, explain
+from rbfmo.runs.composition.sweep_start import SweepStart
+from rbfmo.runs.job import Job
+
+Task = Callable[[Job, Path, bool], float]  # a job, its folder, and whether it is part of a sweep
+BeginSweep = Callable[[Path, dict[str, Any]], None]  # its folder, and its tracking settings
+
+
+class _ShippedSweeps(SearchPathPlugin):
+    def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
+        search_path.append("rbfmo", f"file://{SWEEPS}")
+
+
+def run_hydra(arguments: Sequence[str], task: Task, begin_sweep: BeginSweep) -> None:
+    def run_job(config: DictConfig) -> float:
+        try:
+            return task(*read_job(config))
+        except Exception as error:
+            raise Failure from error
+
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises instead of printing
+    sys.argv = ["rbfmo", *tidy(arguments)]
+    Plugins.instance().register(_ShippedSweeps)
+    SweepStart.begin = begin_sweep
+    try:
+        hydra.main(str(CONF), "config", version_base="1.3")(run_job)()
+    except MISTAKES as error:
+        raise UserError(explain(error)) from None
+    except Failure as failure:
+        raise failure.__cause__ from failure.__cause__.__cause__  # type: ignore[misc, union-attr]
