@@ -37,8 +37,8 @@ class Column:
 
 
 def category_key(label: object) -> str:
-    """Case and spaces do not matter, and 2.0 is 2, as in any program that saved it as a number."""
-    text = folded(label)
+    """Case, spaces and a final full stop do not matter, and 2.0 is 2."""
+    text = folded(label).rstrip(".") or folded(label)
     return text[:-2] if text.endswith((".0", ",0")) and text[:-2].lstrip("-").isdecimal() else text
 
 

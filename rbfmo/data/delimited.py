@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from rbfmo.data.limits import check_size
 from rbfmo.errors import UserError
@@ -25,13 +25,16 @@ _SPACED_THOUSANDS = re.compile(r"[-+]?\d{1,3}(\s\d{3})+([.,]\d+)?")
 def read_lines(path: Path, encoding: str | None) -> list[str]:
     content = path.read_bytes()
     check_size(str(path), max(content.count(b"\n"), content.count(b"\r")) - _SAMPLE_LINES, 1)
-    encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    text = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=10.0).best()
-    if text is None or "\0" in str(text):
+    # A fixed order, after any byte-order mark: guessing by statistics misreads short UTF-8 files.
+    decoded = UnicodeDammit(
+        content, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"]
+    )
+    text = decoded.unicode_markup
+    if text is None or "\0" in text:
         raise UserError(
-            f"{path} is not text in {' or '.join(encodings)}; set data.encoding, or save it as CSV"
+            f"{path} is not text, or holds NUL bytes; set data.encoding, or save it as CSV"
         )
-    return io.StringIO(str(text).removesuffix("\x1a"), newline="").readlines()
+    return io.StringIO(text.removesuffix("\x1a"), newline="").readlines()
 
 
 def find_separator(lines: Sequence[str]) -> str:

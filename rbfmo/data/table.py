@@ -1,5 +1,6 @@
 """A table whose columns have names, but whose cells may still be text."""
 
+import codecs
 import difflib
 import unicodedata
 from collections.abc import Sequence
@@ -24,6 +25,14 @@ class FileFormat:
     dayfirst: bool | None = None
     encoding: str | None = None
 
+    def __post_init__(self) -> None:
+        try:
+            codecs.lookup(self.encoding or "utf-8")
+        except LookupError:
+            raise UserError(
+                f"data.encoding: got {self.encoding!r}; allowed: names such as cp1251 or shift_jis"
+            ) from None
+
 
 def spelling(text: object) -> str:
     """Text without the differences that a reader cannot see."""
@@ -31,7 +40,7 @@ def spelling(text: object) -> str:
 
 
 def folded(text: object) -> str:
-    return spelling(text).casefold()
+    return unicodedata.normalize("NFKC", spelling(text)).casefold()
 
 
 def name_key(name: object) -> str:

@@ -169,6 +169,13 @@ def test_settings_resolve_what_is_ambiguous():
     assert (dataset.train.inputs[0].tolist(), dataset.train.target[0]) == ([1125, 19814], 1500)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("name", ["z€", "zñ", "½Ä", "°C"])
+def test_a_lone_accent_decides_no_encoding_wrongly(name, encoding):
+    content = text([[str(n), str(n)] for n in range(12)], [name, "price"]).encode(encoding)
+    assert load(content).schema.inputs[0].name == name
+
+
 def test_a_scale_with_a_word_in_it_is_a_category():
     rows = [[("2", "4", "more")[n % 3], str(n)] for n in range(30)]
     assert load(text(rows, ["seats", "price"])).schema.inputs[0].categories == ("2", "4", "more")
