@@ -47,7 +47,7 @@ class Fatal(ZDT1):
         for name, victim in (("worker", os.getpid()), ("node", os.getppid())):
             if self.calls > 20 and (self.folder / f"kill-{name}").exists():
                 if name == "worker" or str(victim) != (self.folder / "kill-node").read_text():
-                    (self.folder / f"kill-{name}").unlink()
+                    (self.folder / f"kill-{name}").unlink(missing_ok=True)
                     os.kill(victim, signal.SIGKILL)
         super()._evaluate(x, out)
 """
@@ -59,7 +59,11 @@ def cluster():
         Path(home, "ray_bootstrap_config.yaml").write_text(
             "{}"
         )  # stops the probes for cloud metadata
-        switches = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+        switches = {
+            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+            "RAY_USAGE_STATS_ENABLED": "0",
+            "RAY_AUTH_MODE": "token",
+        }
         environment = {**os.environ, **switches, "HOME": home, "RAY_TMPDIR": home}
         with subprocess.Popen(
             [sys.executable, "-c", CLUSTER],

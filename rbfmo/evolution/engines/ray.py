@@ -48,7 +48,13 @@ class Ray(Engine):
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
         import ray
 
-        ray.init(address=self.address, log_to_driver=False, logging_level="ERROR")
+        try:
+            ray.init(address=self.address, log_to_driver=False, logging_level="ERROR")
+        except (ConnectionError, RuntimeError, ray.exceptions.RayError) as error:
+            raise UserError(
+                f"engine.address: cannot join {self.address} ({error}); check Ray's version, "
+                "and set RAY_AUTH_MODE=token if the cluster wants a token"
+            ) from None
         try:
             for module in self._plugin_modules():  # the nodes do not have the user's files
                 ray.cloudpickle.register_pickle_by_value(module)
