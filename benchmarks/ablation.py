@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import geometric_mean, main, on_all_cores, settings, show, split
-from rbfmo.data.source import DataSource, read_target
+from rbfmo.data.source import DataSource
 from rbfmo.data.table import Table
+from rbfmo.data.target import read_target
 from rbfmo.evolution.engines.serial import Serial
 from rbfmo.evolution.problem import Front
 from rbfmo.evolution.search import Search

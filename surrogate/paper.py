@@ -95,9 +95,8 @@ class PaperProposer:
 
     def _fill_queue(self, evidence: Evidence, samples: int, spare: int) -> bool:
         points = DESIGNS[self._settings.design](self._space, samples, self._seed)
-        if len(np.unique(points, axis=0)) <= 2 ** (
-            len(self._space) - 1
-        ):  # a grid that would leave axes out
+        # A grid that would leave axes out.
+        if len(np.unique(points, axis=0)) <= 2 ** (len(self._space) - 1):
             points = sobol(self._space, samples, self._seed)
         # Shuffled, so that a grid which the budget cuts short still covers the space.
         shuffled = np.random.default_rng(self._seed).permutation(np.unique(points, axis=0))

@@ -37,7 +37,12 @@ class Real:
         return math.floor((self.high - self.low) / self.step + 1e-9) + 1 if self.step else math.inf
 
     def __contains__(self, value: Any) -> bool:
-        return isinstance(value, int | float) and self.low <= value <= self.high
+        if not (isinstance(value, int | float) and self.low <= value <= self.high):
+            return False
+        return (
+            math.isclose(self.decode(self.encode([value]))[0], value, abs_tol=1e-300)
+            or not self.step
+        )
 
     def encode(self, values: Sequence[Any]) -> Array:
         low, high = self._scale([self.low, self.high])
@@ -49,7 +54,10 @@ class Real:
         values = np.exp(values) if self.log else values
         if self.step:
             steps = np.clip(np.round((values - self.low) / self.step), 0, self.levels - 1)
-            values = np.round(self.low + self.step * steps, 12)
+            digits = 9 - math.floor(math.log10(self.step))  # so that 0.1 + 0.2 is 0.3
+            values = np.array(
+                [round(value, digits) for value in (self.low + self.step * steps).tolist()]
+            )
         return np.clip(values, self.low, self.high).tolist()
 
     def spread(self, quantiles: Array) -> Array:
@@ -98,8 +106,13 @@ class Choice:
     def __contains__(self, value: Any) -> bool:
         return value in self.options
 
+    def index(self, value: Any) -> int:
+        """1, 1.0 and True are equal, but may be different options."""
+        equal = [n for n, option in enumerate(self.options) if option is value or option == value]
+        return next((n for n in equal if type(self.options[n]) is type(value)), equal[0])
+
     def encode(self, values: Sequence[Any]) -> Array:
-        return np.eye(self.width)[[self.options.index(value) for value in values]]
+        return np.eye(self.width)[[self.index(value) for value in values]]
 
     def decode(self, coordinates: Array) -> list[Any]:
         return [self.options[index] for index in coordinates.argmax(axis=1)]

@@ -64,9 +64,7 @@ class Journal:
         params = dict(trial.params)
         for name, dimension in self._space.dimensions.items():
             if isinstance(dimension, Choice) and name in params and params[name] in dimension:
-                params[name] = {
-                    "option": dimension.options.index(params[name])
-                }  # it may be any object
+                params[name] = {"option": dimension.index(params[name])}  # it may be any object
         self._write({**asdict(trial), "params": params})
 
     def _read_params(self, line: dict[str, Any]) -> Params:

@@ -27,6 +27,11 @@ def main() -> None:
         if arguments and arguments[0] in _COMMANDS:
             options = vars(_parser().parse_args(arguments))
             pkgutil.resolve_name(_COMMANDS[options.pop("command")])(**options)
+        elif arguments and arguments[0].isalpha():
+            raise UserError(
+                f"{arguments[0]}: no such command; allowed: {', '.join(_COMMANDS)}, "
+                "or settings as KEY=VALUE. See rbfmo --help"
+            )
         else:
             from rbfmo.cli.running import run
 

@@ -18,7 +18,7 @@ from rbfmo.models import load_model
 def predict(model: Path, file: Path, settings: Sequence[str]) -> None:
     predictor = load_model(model)
     form = load_settings(FileFormat, dict(map(_setting, settings)), "data")
-    table = read_table(file, form, [column.name for column in predictor.schema.inputs])
+    table = read_table(file, form, predictor.schema.expected)
     results = predictor.predict_table(table)
     cells = table.frame.rename(columns={name: f"input_{name}" for name in results})
     _write(to_csv(pd.concat([cells, results], axis=1)))
@@ -36,8 +36,8 @@ def _setting(argument: str) -> tuple[str, Any]:
     key, _, value = argument.removeprefix("data.").partition("=")
     if key != "header":
         return key, value
-    if value.isdecimal() or value.lower() == "false":
-        return key, int(value) if value.isdecimal() else False
+    if value.isdecimal() or value.lower() in ("true", "false"):
+        return key, int(value) if value.isdecimal() else value.lower() == "true"
     return key, [name.strip() for name in value.strip("[]").split(",")]
 
 

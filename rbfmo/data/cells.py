@@ -12,19 +12,32 @@ Mask = NDArray[np.bool_]
 
 # "None", "-" and the like can be real categories, so they mean "missing" only among numbers.
 MISSING = ("", "?", "na", "n/a", "#n/a", "nan", "null", "<na>", "nat")
-MISSING_NUMBER = (*MISSING, "none", "-", "--", ".", "\u2013", "\u2014", "n.a.", "missing", "\\n")
+MISSING_NUMBER = (
+    *MISSING,
+    "none",
+    "-",
+    "--",
+    ".",
+    "\u2013",
+    "\u2014",
+    "n.a.",
+    "n.d.",
+    "missing",
+    "\\n",
+)
 
 _GAP = " '\u00a0\u202f\u2009\u2019"  # also written between thousands
 _SIGN, _CURRENCY = "[-+\u2212]?", "[$€£¥]?"
 _TIME = r"(?:[ T,]+\d{1,2}:\d{2}(?::\d{2}(?:\.\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+]\d{2}:?\d{2})?)?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
-_PLAIN_DATE = (
+PLAIN_DATE = (
+    r"(?:19|20)\d\d-(?:0[1-9]|1[0-2])|"
     rf"(?:\d{{4}}[-/.]\d{{1,2}}[-/.]\d{{1,2}}|"
     rf"(?:[a-z]+, )?(?:{_DAY}[- /]{_MONTH}|{_MONTH}[- /]{_DAY})"
     rf",?[- /](?:\d{{4}}|\d{{2}})){_TIME}"
 )
-_EITHER_ORDER_DATE = rf"\d{{1,2}}[-/.]\d{{1,2}}[-/.](?:\d{{4}}|\d{{2}}){_TIME}"
+EITHER_ORDER_DATE = rf"\d{{1,2}}[-/.]\d{{1,2}}[-/.](?:\d{{4}}|\d{{2}}){_TIME}"
 
 
 def _number_pattern(decimal: str) -> str:
@@ -39,7 +52,7 @@ def as_cells(values: Iterable[Any] | Any) -> Cells:
     return pd.Series(values).astype("string[pyarrow]").fillna("").str.strip()
 
 
-def _matches(cells: Cells, pattern: str) -> Mask:
+def matches(cells: Cells, pattern: str) -> Mask:
     return cells.str.fullmatch(pattern, case=False).to_numpy(bool)
 
 
@@ -48,11 +61,11 @@ def is_missing(cells: Cells, *, among_numbers: bool = False) -> Mask:
 
 
 def is_number(cells: Cells, decimal: str) -> Mask:
-    return _matches(cells, _number_pattern(decimal))
+    return matches(cells, _number_pattern(decimal))
 
 
 def is_date(cells: Cells) -> Mask:
-    return _matches(cells, f"(?:{_PLAIN_DATE}|{_EITHER_ORDER_DATE})")
+    return matches(cells, f"(?:{PLAIN_DATE}|{EITHER_ORDER_DATE})")
 
 
 def is_value(cells: Cells) -> Mask:
@@ -61,7 +74,7 @@ def is_value(cells: Cells) -> Mask:
 
 def reads_two_ways(cells: Cells) -> Mask:
     """`1,234` and `1.234` are numbers in both styles, a thousand times apart."""
-    return is_number(cells, ".") & is_number(cells, ",") & _matches(cells, ".*[.,].*")
+    return is_number(cells, ".") & is_number(cells, ",") & matches(cells, ".*[.,].*")
 
 
 def to_numbers(cells: Cells, decimal: str) -> NDArray[np.float64]:
@@ -74,35 +87,3 @@ def to_numbers(cells: Cells, decimal: str) -> NDArray[np.float64]:
     numbers = np.full(len(cells), np.nan)
     numbers[valid] = digits.to_numpy(object).astype(float)
     return numbers
-
-
-def day_comes_first(cells: Cells) -> bool | None:
-    """Whether dates such as 03/04/2024 start with the day; None if the column does not tell."""
-    dates = cells[_matches(cells, _EITHER_ORDER_DATE)]
-    parts = dates.str.extract(r"^(\d+)\D(\d+)").astype(int)
-    if (parts[0] > 12).any() or (parts[1] > 12).any():
-        return bool((parts[0] > 12).sum() >= (parts[1] > 12).sum())
-    # Dates with points are day-first wherever they are used.
-    return True if (parts[0] == parts[1]).all() or dates.str.match(r"\d+\.").all() else None
-
-
-def to_days(cells: Cells, dayfirst: bool) -> NDArray[np.float64]:
-    """NaN where a cell is no date."""
-    days = np.full(len(cells), np.nan)
-    plain, either = _matches(cells, _PLAIN_DATE), _matches(cells, _EITHER_ORDER_DATE)
-    for chosen, order in ((plain, False), (either, dayfirst)):
-        moments = pd.to_datetime(
-            cells[chosen], format="mixed", dayfirst=order, errors="coerce", utc=True
-        )
-        days[chosen] = days_since_1970(moments)
-    # pandas swaps day and month in silence where the stated order is impossible.
-    months = cells[either].str.extract(r"^(\d+)\D(\d+)").astype(int)[int(dayfirst)]
-    days[np.flatnonzero(either)[(months > 12).to_numpy()]] = np.nan
-    return days
-
-
-def days_since_1970(moments: Cells) -> NDArray[np.float64]:
-    elapsed = pd.to_datetime(moments, utc=True).dt.as_unit("us") - pd.Timestamp(
-        0, unit="s", tz="UTC"
-    )
-    return (elapsed.dt.total_seconds() / 86_400).to_numpy(float, na_value=np.nan)

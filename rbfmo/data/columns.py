@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from pandas.api import types
 
 from rbfmo.data import cells as parse
+from rbfmo.data import dates
 from rbfmo.data.table import Table, folded, spelling
 from rbfmo.errors import UserError
 
@@ -34,6 +35,7 @@ class Column:
     high: float | None = None
     categories: tuple[str, ...] = ()
     ordered: bool = False
+    decimal_comma: bool = False  # in training; then `1.234` in another file is not taken for 1.234
 
 
 def category_key(label: object) -> str:
@@ -47,6 +49,7 @@ class Parser:
 
     def __init__(self, table: Table) -> None:
         self.table = table
+        self._with_commas: set[str] = set()
 
     def kind(self, name: str) -> Kind:
         series = self.table.frame[name]
@@ -61,9 +64,8 @@ class Parser:
         values = parse.is_value(cells)
         words = cells[~values]
         # A scale such as 2, 3, 4, "more" has few labels, and uses its words often.
-        is_scale = len(words) >= max(3, 0.05 * len(cells)) and cells.nunique() <= min(
-            20, len(cells) / 4
-        )
+        often = len(words) >= max(3, 0.05 * len(cells))
+        is_scale = often and cells.nunique() <= min(20, len(cells) / 4)
         if 2 * len(words) > len(cells) or is_scale or (cells.empty and self._labels(name)):
             return "text"
         return "date" if 2 * parse.is_date(cells).sum() > values.sum() else "number"
@@ -74,7 +76,7 @@ class Parser:
             values = self.values(name, Column(name, kind))
             known = values[~np.isnan(values)]
             low, high = (float(known.min()), float(known.max())) if len(known) else (None, None)
-            return Column(name, kind, low, high), values
+            return Column(name, kind, low, high, decimal_comma=name in self._with_commas), values
         dtype = self.table.frame[name].dtype
         if not order and isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
             order = [str(label) for label in dtype.categories]
@@ -93,25 +95,35 @@ class Parser:
         if column.kind == "text":
             return _codes(series, column.categories)
         if column.kind == "date" and types.is_datetime64_any_dtype(series):
-            return parse.days_since_1970(series)
+            return dates.days_since_1970(series)
         if column.kind == "number" and types.is_numeric_dtype(series):
             values = series.to_numpy(float, na_value=np.nan)
         else:
             cells = parse.as_cells(series)
             values = (
-                self._dates(name, cells) if column.kind == "date" else self._numbers(name, cells)
+                self._dates(name, cells)
+                if column.kind == "date"
+                else self._numbers(name, cells, column)
             )
             if (bad := np.isnan(values) & ~parse.is_missing(cells, among_numbers=True)).any():
                 raise self.table.bad_cell(
                     name,
                     int(np.argmax(bad)),
-                    f"is not a {column.kind}, as the rest of the column is. "
-                    "Correct or empty the cell "
-                    "(a column of labels is listed in data.categorical)",
+                    f"is not a {column.kind}, as the rest of the column is. Correct or empty the "
+                    "cell (a column of labels is listed in data.categorical)",
                 )
         if (huge := np.abs(values) > _LARGEST).any():
             raise self.table.bad_cell(name, int(np.argmax(huge)), "is infinite or too large")
         return values
+
+    def merged_labels(self, name: str, column: Column) -> str:
+        """An example of two spellings that were read as one category, if there are any."""
+        first: dict[str, str] = {}
+        cells = parse.as_cells(self.table.frame[name] if column.kind == "text" else [])
+        for label in map(spelling, cells[~parse.is_missing(cells)].unique()):
+            if (other := first.setdefault(category_key(label), label)) != label:
+                return f"{other!r} and {label!r}"
+        return ""
 
     def _labels(self, name: str) -> list[str]:
         """Each category once, in its most common spelling, in an order that ignores the rows'."""
@@ -123,32 +135,44 @@ class Parser:
 
     def _dates(self, name: str, cells: parse.Cells) -> Array:
         dayfirst = self.table.format.dayfirst
-        if dayfirst is None and (dayfirst := parse.day_comes_first(cells)) is None:
+        if dayfirst is None and dates.years_are_unclear(cells):
+            raise self.table.bad_cell(
+                name,
+                int(np.argmax(parse.is_date(cells))),
+                "has an unclear two-digit year; write four digits or, if the year comes last and "
+                "lies in 1950 to 2049, set data.dayfirst",
+            )
+        if dayfirst is None and (dayfirst := dates.day_comes_first(cells)) is None:
             raise self.table.bad_cell(
                 name,
                 int(np.argmax(parse.is_date(cells))),
                 "could have the day or the month first; "
                 "set data.dayfirst=true or data.dayfirst=false",
             )
-        return parse.to_days(cells, dayfirst)
+        return dates.to_days(cells, dayfirst)
 
-    def _numbers(self, name: str, cells: parse.Cells) -> Array:
+    def _numbers(self, name: str, cells: parse.Cells, column: Column) -> Array:
+        if (decimal := self._decimal(name, cells, column)) == ",":
+            self._with_commas.add(name)
+        return parse.to_numbers(cells, decimal)
+
+    def _decimal(self, name: str, cells: parse.Cells, column: Column) -> str:
         if stated := self.table.format.decimal:
-            return parse.to_numbers(cells, "." if stated in (".", "point") else ",")
+            return "." if stated in (".", "point") else ","
         own = _decimal_votes(cells)
         unclear = parse.reads_two_ways(cells)
         if abs(own) < unclear.sum():  # a stray cell must not decide for the unclear ones
             own = self._file_votes or own
         if own == 0 and unclear.any():
             commas = unclear & cells.str.contains(",", regex=False).to_numpy(bool)
-            if self.table.usual_decimal is None or commas.any():
+            if self.table.usual_decimal is None or column.decimal_comma or commas.any():
                 raise self.table.bad_cell(
                     name,
                     int(np.argmax(commas if commas.any() else unclear)),
                     "could have decimals or thousands; "
                     "set data.decimal=point or data.decimal=comma",
                 )
-        return parse.to_numbers(cells, "," if own < 0 else ".")
+        return "," if own < 0 else "."
 
     @cached_property
     def _file_votes(self) -> int:

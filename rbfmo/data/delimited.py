@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ Row = tuple[int, list[str]]  # the line number, and the cells
 # In order of preference. Commas come late, because they also occur inside numbers.
 _SEPARATORS = {"tab": "\t", ";": ";", "|": "|", ",": ",", "space": " "}
 _SAMPLE_LINES = 300
+_NAME_ALONE, _ONE_NUMBER = re.compile(r"[^\W\d][^,]*"), re.compile(r"-?\d+(,\d+)?\s*")
 _SEVERAL_NUMBERS = re.compile(r"[-+\d.,eE]+(\s+[-+\d.,eE?]+)+")
 _SPACED_THOUSANDS = re.compile(r"[-+]?\d{1,3}(\s\d{3})+([.,]\d+)?")
 
@@ -39,25 +41,18 @@ def read_lines(path: Path, encoding: str | None) -> list[str]:
 
 def find_separator(lines: Sequence[str]) -> str:
     """Choose the separator that gives the most lines one and the same width."""
-    sample = [line[:100_000] for line in lines[: 10 * _SAMPLE_LINES] if line.strip()][
-        :_SAMPLE_LINES
-    ]
+    sample = list(islice((line[:100_000] for line in lines if line.strip()), _SAMPLE_LINES))
+    if sample and _NAME_ALONE.fullmatch(sample[0]) and all(map(_ONE_NUMBER.fullmatch, sample[1:])):
+        return "tab"  # one column, whose commas are decimal
     agreeing, packed = {}, set()
     for separator in _SEPARATORS:
         rows: list[list[str]] = [next(_reader([line], separator), []) for line in sample]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         agreeing[separator] = max(widths.values(), default=0)
-        aligned = sum(
-            separator == "tab" and any("  " in cell.strip() for cell in row) for row in rows
-        )
-        if 2 * max(aligned, sum(any(map(_holds_several_numbers, row)) for row in rows)) > len(rows):
+        if 2 * sum(any(_is_packed(cell, separator) for cell in row) for row in rows) > len(rows):
             packed.add(separator)
-    # A tab in a file that is aligned with spaces, say, leaves several numbers in one cell.
-    usable = (
-        [name for name in _SEPARATORS if name not in packed]
-        if agreeing["space"] >= 0.9 * len(sample)
-        else _SEPARATORS
-    )
+    spaced = agreeing["space"] >= 0.9 * len(sample)
+    usable = [name for name in _SEPARATORS if not (spaced and name in packed)]
     # Spaces are in most text, so they separate only where nothing else does on most lines.
     marks = [name for name in usable if name != "space" and 2 * agreeing[name] > len(sample)]
     if marks:
@@ -87,6 +82,8 @@ def _reader(lines: Sequence[str], separator: str) -> Any:
     return csv.reader(lines, delimiter=_SEPARATORS[separator], skipinitialspace=True)
 
 
-def _holds_several_numbers(cell: str) -> bool:
+def _is_packed(cell: str, separator: str) -> bool:
+    """Whether a cell is really several, as when a file aligned with spaces also has a tab."""
     cell = cell.strip()
-    return bool(_SEVERAL_NUMBERS.fullmatch(cell)) and not _SPACED_THOUSANDS.fullmatch(cell)
+    numbers = _SEVERAL_NUMBERS.fullmatch(cell) and not _SPACED_THOUSANDS.fullmatch(cell)
+    return separator != "space" and bool(numbers or (separator == "tab" and "  " in cell))

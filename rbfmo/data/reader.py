@@ -13,7 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from rbfmo.data.delimited import Row, find_separator, read_lines, split_lines
 from rbfmo.data.layout import Layout
 from rbfmo.data.limits import MAX_BYTES, check_size
-from rbfmo.data.table import FileFormat, Table, folded, name_key
+from rbfmo.data.table import Expected, FileFormat, Table, folded, name_key
 from rbfmo.errors import UserError
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -22,8 +22,7 @@ _BLOCK_ROWS = 10_000  # text is packed block by block: as Python strings it is t
 _PREAMBLE_ROWS = 300
 
 
-def read_table(path: str | Path, form: FileFormat, expected: Collection[str] = ()) -> Table:
-    """Read a file. `expected` column names help to find the header and the sheet."""
+def read_table(path: str | Path, form: FileFormat, expected: Expected) -> Table:
     path = Path(path).expanduser()
     try:
         if path.stat().st_size > MAX_BYTES:
@@ -34,7 +33,7 @@ def read_table(path: str | Path, form: FileFormat, expected: Collection[str] = (
             return _read_parquet(path, form)
         separator = None
         if path.suffix.lower() in _WORKBOOKS:
-            rows = _sheet_rows(path, form.sheet, expected)
+            rows = _sheet_rows(path, form.sheet, expected.names)
         else:
             lines = read_lines(path, form.encoding)
             separator = form.separator or find_separator(lines)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rbfmo.data.columns import UNSEEN, Array, Column, Parser
-from rbfmo.data.table import Table
+from rbfmo.data.table import Expected, Table, folded
 from rbfmo.errors import UserError
 
 
@@ -22,6 +22,11 @@ class Schema:
         """The training table's columns without the target, including those that were left out."""
         inputs = {column.name for column in self.inputs}
         return [name for name in self.positions if name != self.target.name or name in inputs]
+
+    @property
+    def expected(self) -> Expected:
+        labels = {folded(label) for column in self.inputs for label in column.categories}
+        return Expected([column.name for column in self.inputs], labels)
 
     def encode(self, table: Table, needed: set[int] | None = None) -> Array:
         """Return (rows, inputs). Only `needed` inputs must be present; absent ones are NaN."""

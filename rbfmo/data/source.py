@@ -11,13 +11,13 @@ from pydantic import Field
 from rbfmo.data.cells import as_cells, is_missing
 from rbfmo.data.columns import UNSEEN, Array, Column, Parser, category_key
 from rbfmo.data.dataset import Dataset, Indices, Rows
-from rbfmo.data.limits import MAX_CATEGORIES, MAX_CLASSES, MIN_ROWS
+from rbfmo.data.limits import MAX_CATEGORIES, MIN_ROWS
 from rbfmo.data.reader import read_table
 from rbfmo.data.schema import Schema
-from rbfmo.data.table import FileFormat, Table
+from rbfmo.data.table import Expected, FileFormat, Table
+from rbfmo.data.target import Task, read_target
 from rbfmo.errors import UserError
 
-Task = Literal["regression", "classification"]
 BUNDLED = "bundled:"  # the prefix of a path to a table that ships with the package
 
 
@@ -35,7 +35,7 @@ class DataSource(FileFormat):
     def load(self, task: Task) -> Dataset:
         if self.path is None:
             raise UserError("data.path: name your table, as in data.path=FILE data.target=COLUMN")
-        table = self._read(self.path, [self.target] if self.target else [])
+        table = self._read(self.path, Expected([self.target] if self.target else []))
         if self.target is None:
             raise UserError(f"data.target: name the column to predict{table.describe('')}")
         table, target, values = read_target(table, table.find(self.target, "data.target"), task)
@@ -64,6 +64,8 @@ class DataSource(FileFormat):
                 continue
             if missing := int(np.isnan(values).sum()):
                 notes.append(f"{name!r} is missing in {missing} of {len(values)} rows; {remedy}.")
+            if merged := parser.merged_labels(name, column):
+                notes.append(f"In {name!r}, these count as one category: {merged}.")
             inputs.append((column, values))
         if not inputs:
             raise UserError(" ".join([f"{table.source} has no usable input column.", *notes]))
@@ -73,7 +75,7 @@ class DataSource(FileFormat):
         summary = f"Read {len(rows):,} rows. Target: {target.name}. Inputs: {schema.describe()}."
         return Dataset(schema, rows, folds=self.folds, notes=[summary, *table.notes, *notes])
 
-    def _read(self, path: str, expected: list[str]) -> Table:
+    def _read(self, path: str, expected: Expected) -> Table:
         if path.startswith(BUNDLED):
             path = str(files("rbfmo.data") / "bundled" / f"{path.removeprefix(BUNDLED)}.csv")
         return read_table(path, self, expected)
@@ -86,7 +88,7 @@ class DataSource(FileFormat):
 
     def _with_test(self, dataset: Dataset, path: str) -> Dataset:
         schema = dataset.schema
-        table = self._read(path, [column.name for column in (*schema.inputs, schema.target)])
+        table = self._read(path, schema.expected)
         name = schema.locate(schema.target, table)
         target = Parser(table).values(name, schema.target)
         if schema.target.kind == "text" and (target == UNSEEN).any():
@@ -96,49 +98,10 @@ class DataSource(FileFormat):
         test = Rows(schema.encode(table), target)[~np.isnan(target)]
         if not len(test):
             raise UserError(f"data.test_path: {table.source} has no row with a target")
-        note = f"Read {len(test):,} test rows"
-        note += (
-            f", and dropped {len(target) - len(test)} without a target."
-            if len(test) < len(target)
-            else "."
-        )
+        note = f"Read {len(test):,} test rows."
+        if dropped := len(target) - len(test):
+            note += f" Dropped {dropped} more, which have no target."
         return replace(dataset, test=test, notes=[*dataset.notes, note, *table.notes])
-
-
-def read_target(table: Table, name: str, task: Task) -> tuple[Table, Column, Array]:
-    """Return the table without the rows that lack a target, and the target."""
-    parser = Parser(table)
-    kind = parser.kind(name)
-    if task == "regression" and kind != "number":
-        raise UserError(
-            f"data.target: {name!r} holds {kind} values, not numbers; for classes use problem=rules"
-        )
-    if task == "classification" and kind == "number":
-        numbers = parser.learn(name, kind)[1]
-        check_discrete(name, numbers[~np.isnan(numbers)])
-    column, values = parser.learn(name, "text" if task == "classification" else kind)
-    known = ~np.isnan(values)
-    if len(np.unique(values[known])) < 2 <= len(values):
-        what = "one class" if task == "classification" else "one value"
-        raise UserError(f"data.target: {name!r} has only {what}, so there is nothing to learn")
-    if len(column.categories) > MAX_CLASSES:
-        raise UserError(
-            f"data.target: {name!r} has {len(column.categories)} classes; "
-            f"the limit is {MAX_CLASSES}"
-        )
-    if not known.all():
-        note = f"Dropped {(~known).sum()} of {len(known)} rows, which have no target."
-        table = replace(table, frame=table.frame[known], notes=[*table.notes, note])
-    return table, column, values[known]
-
-
-def check_discrete(name: str, numbers: Array) -> None:
-    distinct = np.unique(numbers)
-    if len(distinct) > (20 if np.all(distinct == np.round(distinct)) else 5):
-        raise UserError(
-            f"data.target: {name!r} is a continuous number, with {len(distinct)} different values; "
-            "use problem=regression, or give its classes names"
-        )
 
 
 def _useless(column: Column, values: Array) -> str | None:

@@ -3,13 +3,13 @@
 import codecs
 import difflib
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
 import pandas as pd
-from pydantic import PositiveInt
+from pydantic import PositiveInt, StrictBool
 
 from rbfmo.errors import UserError
 
@@ -19,7 +19,7 @@ class FileFormat:
     """How a file is written. Each is worked out from the file unless it is set."""
 
     sheet: str | None = None
-    header: PositiveInt | Literal[False] | list[str] | None = None  # its row, none, or the names
+    header: StrictBool | PositiveInt | list[str] | None = None  # whether, which row, or the names
     separator: Literal[",", ";", "|", "tab", "space"] | None = None
     decimal: Literal[".", ",", "point", "comma"] | None = None
     dayfirst: bool | None = None
@@ -32,6 +32,14 @@ class FileFormat:
             raise UserError(
                 f"data.encoding: got {self.encoding!r}; allowed: names such as cp1251 or shift_jis"
             ) from None
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What the caller knows of a file. It helps to find the sheet, the header and the last row."""
+
+    names: Collection[str] = ()
+    labels: Collection[str] = ()  # categories, folded: a row that has one is data
 
 
 def spelling(text: object) -> str:
@@ -85,7 +93,7 @@ class Table:
         advice = (
             ""
             if self.named
-            else ". It seems to have no header: name them with data.header=[a,b,...]"
+            else ". It seems to have no header: set data.header=true, or data.header=[a,b,...]"
         )
         return f"{hint}; its columns are {shown}{advice}"
 

@@ -55,12 +55,14 @@ class Never:
         return False
 
 
-def best_members(members: Solutions, rng: np.random.Generator, *, count: PositiveInt) -> Solutions:
+def best_members(
+    members: Solutions, rng: np.random.Generator, *, count: PositiveInt = 25
+) -> Solutions:
     return members[:count]
 
 
 def random_members(
-    members: Solutions, rng: np.random.Generator, *, count: PositiveInt
+    members: Solutions, rng: np.random.Generator, *, count: PositiveInt = 25
 ) -> Solutions:
     return [members[i] for i in rng.permutation(len(members))[:count]]
 

@@ -42,7 +42,8 @@ def prepare(node: Any, key: str, offered: Mapping[str, Any]) -> tuple[Any, dict[
 def load_settings(kind: type[T], settings: Any, key: str) -> T:
     """Fill a dataclass of settings, with the same checks as for a part."""
     if not isinstance(settings, Mapping):
-        raise UserError(f"{key}: expected a mapping of settings, got {settings!r}")
+        keys = ", ".join(f"{key}.{name}" for name in inspect.signature(kind).parameters)
+        raise UserError(f"{key}: got {settings!r}; allowed: the keys {keys}")
     return kind(**_arguments(kind, settings, key, {}))
 
 
@@ -110,4 +111,15 @@ def _checked(value: Any, annotation: Any, key: str) -> Any:
         return TypeAdapter(annotation, config=config).validate_python(value)
     except ValidationError as error:
         reasons = dict.fromkeys(fault["msg"].removeprefix("Input ") for fault in error.errors())
-        raise UserError(f"{key}: {', or '.join(reasons)}; got {value!r}") from None
+        raise UserError(
+            f"{key}: {', or '.join(reasons)}; got {value!r}{_hint(error, key)}"
+        ) from None
+
+
+def _hint(error: ValidationError, key: str) -> str:
+    fault = error.errors()[0]
+    if fault["type"] == "string_type" and isinstance(fault["input"], bool):
+        return ". YAML reads a bare yes, no, on or off as true or false: quote it"
+    if fault["type"] == "dict_type" and "." not in key:
+        return f". In YAML, an option is chosen under `defaults`, as `- override /{key}: NAME`"
+    return ""

@@ -88,6 +88,10 @@ class Recipe:
         key = f"islands.{name}"
         island = load_settings(IslandSettings, self.islands[name], key)
 
+        if not (island.crossovers or island.mutations or island.local_search):
+            others = [other for other in self.islands if other != name]
+            raise unknown(f"{key}: a new island needs crossovers or mutations", name, others)
+
         def operator(label: str, role: str, parents: int) -> Any:
             if label not in operators:
                 raise unknown(

@@ -49,9 +49,8 @@ def fuzzy(costs: Array) -> tuple[Array, float]:
 
 
 def fuzzy_possibilistic(costs: Array) -> tuple[Array, float]:
-    shares = (
-        _normalised_inverse(costs, axis=0) ** 2 + _normalised_inverse(costs, axis=1) ** 2
-    )  # (4)
+    # Equation (4).
+    shares = _normalised_inverse(costs, axis=0) ** 2 + _normalised_inverse(costs, axis=1) ** 2
     return shares, float(np.vdot(shares, costs))
 
 

@@ -8,9 +8,10 @@ import numpy as np
 from sklearn.base import RegressorMixin
 from sklearn.utils import check_array, column_or_1d
 
-from rbfmo.data.columns import Array, Column
+from rbfmo.data.columns import Array, Column, Parser
 from rbfmo.rbf.model import NetworkModel
 from rbfmo.tabular.estimator import FrontEstimator
+from rbfmo.tabular.model import as_table
 
 
 class RBFRegressor(RegressorMixin, FrontEstimator):  # type: ignore[misc]
@@ -48,6 +49,7 @@ class RBFRegressor(RegressorMixin, FrontEstimator):  # type: ignore[misc]
         values = check_array(
             column_or_1d(y, warn=True), dtype=np.float64, ensure_2d=False, input_name="y"
         )
+        values = Parser(as_table(values)).values("x0", Column(name, "number"))  # refuses huge ones
         limits = {"max_parameters": self.max_parameters, "max_units": self.max_units}
         problem = {"_target_": "rbfmo.rbf.problem.NetworkProblem", **limits}
         self._search(table, Column(name, "number"), values, groups, problem)

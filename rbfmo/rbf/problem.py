@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from rbfmo.data.dataset import Rows
-from rbfmo.data.source import Task
+from rbfmo.data.target import Task
 from rbfmo.evolution.outcome import Outcome, Section
 from rbfmo.evolution.problem import Front, Parallel
 from rbfmo.rbf import report, selection

@@ -24,9 +24,8 @@ def propose_units(fit: Fit, shapes: Sequence[str], count: int, rng: Rng) -> list
     match options[rng.integers(len(options))]:
         case "round":
             return [_round(centre, len(fit.sample), rng) for centre in centres]
-        case (
-            "relative"
-        ):  # a unit that the network has, in a new place: its inputs are known to matter
+        # A unit that the network has, in a new place: its inputs are known to matter.
+        case "relative":
             units = [fit.network.units[i] for i in rng.integers(len(fit.network.units), size=count)]
             return [
                 u.centred_on(c).widened(_log_uniform(0.4, 1.5, rng))

@@ -51,7 +51,8 @@ class RuleClassifier(ClassifierMixin, FrontEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """`groups` labels rows that must stay on one side of the holdout, as `data.group` does."""
         table, name = self._table(X, reset=True), str(getattr(y, "name", None) or "target")
-        y = column_or_1d(y, warn=True)
+        # scikit-learn would turn the classes of a nullable Series into floats.
+        y = column_or_1d(y.to_numpy() if isinstance(y, pd.Series) else y, warn=True)
         if pd.isna(y).any():
             raise UserError("y contains NaN or None; drop the rows that have no class")
         assert_all_finite(y, input_name="y")

@@ -58,11 +58,12 @@ def _sql(condition: Condition, column: Column) -> str:
     if column.kind == "number":
         return f"{cell} {condition.test} {condition.value!r}"
     if column.kind == "date":
-        return f"{cell} {condition.test} {_text(moment(condition.value))}"
+        iso = f"REPLACE(CAST({cell} AS VARCHAR), 'T', ' ')"
+        return f"{iso} {condition.test} {_text(moment(condition.value))}"
     labels = [column.categories[code] for code in condition.codes(column)]
     spellings = dict.fromkeys(spelling for label in labels for spelling in _spellings(label))
     options = ", ".join(f"LOWER({_text(spelling)})" for spelling in spellings) or "NULL"
-    return f"LOWER(TRIM(CAST({cell} AS VARCHAR))) IN ({options})"
+    return f"LOWER(TRIM(REPLACE(CAST({cell} AS VARCHAR), '  ', ' '))) IN ({options})"
 
 
 def _spellings(label: str) -> list[str]:
@@ -70,6 +71,8 @@ def _spellings(label: str) -> list[str]:
     whole = label.removesuffix(".0")
     if whole.lstrip("-").isdecimal():
         return [whole, f"{whole}.0"]
+    if not label.isascii():  # SQLite's LOWER knows only A to Z
+        return [label, label.lower(), label.upper(), label.title()]
     return [label, *{"true": ["1"], "false": ["0"]}.get(label.lower(), [])]
 
 

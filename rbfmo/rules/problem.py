@@ -11,7 +11,7 @@ from pydantic import Field
 
 from rbfmo.data.columns import Array
 from rbfmo.data.dataset import Rows
-from rbfmo.data.source import Task
+from rbfmo.data.target import Task
 from rbfmo.evolution.outcome import Outcome, Section
 from rbfmo.evolution.problem import Front, Genome, Parallel
 from rbfmo.rules import report, selection

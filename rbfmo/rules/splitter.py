@@ -11,7 +11,7 @@ from rbfmo.data.schema import Schema
 from rbfmo.rules.conditions import Condition
 
 _MAX_CUTS = 255
-_CHARGE_PER_BIT = 0.25  # in errors of the dearest kind, per bit that names the condition
+_CHARGE_PER_BIT = 0.25  # of the stake, per bit that names the condition
 
 
 class Splitter:
@@ -19,7 +19,7 @@ class Splitter:
         self.cuts: list[Array | None] = []  # None for unordered categories
         # Per column: the charge for a threshold, or for a set of 1, 2, ... categories.
         self._charges: list[list[float]] = []
-        bins = []
+        bins, per_bit = [], _CHARGE_PER_BIT * _stake(costs, rows.target)
         for column, cells in zip(schema.inputs, rows.inputs.T, strict=True):
             if column.kind == "text" and not column.ordered:
                 cuts, found, count = None, cells, len(column.categories)
@@ -28,9 +28,7 @@ class Splitter:
                 cuts = _cuts(column, cells)
                 found, choices = np.searchsorted(cuts, cells), [2 * max(1, len(cuts))]
             self.cuts.append(cuts)
-            self._charges.append(
-                [_CHARGE_PER_BIT * float(np.ptp(costs)) * math.log2(n) for n in choices]
-            )
+            self._charges.append([per_bit * math.log2(n) for n in choices])
             bins.append(np.where(np.isnan(cells), 0, found + 1).astype(np.int16))  # bin 0: missing
         self._bins = np.array(bins)
         self._widths = np.maximum(self._bins.max(axis=1) + 1, 2).tolist()
@@ -63,9 +61,8 @@ class Splitter:
                 totals = np.concatenate([below, running[-1] - below])
                 if (total := totals.min()) + charges[0] < least:
                     ties = np.flatnonzero(totals <= total + 1e-9)
-                    above, at = divmod(
-                        ties[len(ties) // 2], len(cuts)
-                    )  # the middle leaves a margin
+                    # The middle leaves a margin.
+                    above, at = divmod(ties[len(ties) // 2], len(cuts))
                     least, found = (
                         total + charges[0],
                         Condition(column, ">" if above else "<=", float(cuts[at])),
@@ -78,6 +75,18 @@ class Splitter:
             return Condition(column, "in", (int(rng.integers(self._widths[column] - 1)),))
         threshold = float(cuts[rng.integers(len(cuts))]) if len(cuts) else 0.0
         return Condition(column, "<=" if rng.random() < 0.5 else ">", threshold)
+
+
+def _stake(costs: Array, target: Array) -> float:
+    """What one lucky row can be worth: the dearest error.
+
+    Where costs are lopsided, a few such errors outweigh all that rules could save, so it is capped
+    at a hundredth of that. It is never below the cheapest error.
+    """
+    regrets = costs - costs.min(axis=1, keepdims=True)
+    avoidable = (np.bincount(target.astype(int), minlength=len(costs)) @ regrets).min()
+    cheapest = regrets[regrets > 0].min(initial=regrets.max())
+    return float(np.clip(avoidable / 100, cheapest, regrets.max()))
 
 
 def _cuts(column: Column, cells: Array) -> Array:

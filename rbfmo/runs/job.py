@@ -26,7 +26,8 @@ class Job:
 
     @property
     def name(self) -> str:
-        choices, path = self.origin.choices, (self.settings.get("data") or {}).get("path")
+        choices, data = self.origin.choices, self.settings.get("data")
+        path = data.get("path") if isinstance(data, dict) else None  # it is not yet checked
         subject = PurePath(str(path).removeprefix("bundled:")).stem if path else None
         words = [choices.get("experiment"), subject or choices.get("problem")]
         implied = ("problem=", "experiment=", "data.path=", "seed=", "tracking", "report=")

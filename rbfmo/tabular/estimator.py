@@ -52,7 +52,7 @@ class FrontEstimator(BaseEstimator):  # type: ignore[misc]
     def _table(self, X: Any, *, reset: bool) -> Table:
         if not reset:
             check_is_fitted(self)
-        if not isinstance(X, pd.DataFrame):
+        if not isinstance(X, pd.DataFrame) and not _holds_text(X):
             X = check_array(
                 X,
                 ensure_all_finite="allow-nan",
@@ -109,3 +109,9 @@ class FrontEstimator(BaseEstimator):  # type: ignore[misc]
             fitting["selection_error" if max_error is None else size].idxmin()
         ]
         return chosen
+
+
+def _holds_text(X: Any) -> bool:
+    cells = np.asarray(X, object) if isinstance(X, list) else X
+    wordy = isinstance(cells, np.ndarray) and cells.ndim == 2 and cells.dtype.kind in "OU"
+    return wordy and any(isinstance(cell, str) for cell in cells.flat)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 from rbfmo.data.dataset import Dataset
-from rbfmo.data.source import DataSource, Task
+from rbfmo.data.source import DataSource
+from rbfmo.data.target import Task
 from rbfmo.evolution.problem import Genome, Problem
 
 

@@ -211,3 +211,68 @@ def test_any_path_and_column_name_pass_the_command_line(run):
         "data.ignore=[town (é)]",
     )
     assert "Target: prix, net [€]. Inputs: 1 number (size); 1 date (sold)." in result.out
+
+
+@pytest.mark.parametrize(
+    ("content", "note"),
+    [
+        (text([*ROWS, ["Total sales", "", "", "57060"]]), "totals or remarks from row 14"),
+        (text([*ROWS, ["Mean", "", "", "4755"], ["Std. dev.", "", "", "2637"]]), "from row 14"),
+        (text([*ROWS, ["91.25", "", "", "57060"]]), "row 14: its target is the sum"),
+        (text([*ROWS[:3], [""] * 4, *ROWS[3:]]), "Skipped 1 empty row"),
+        (text().replace("None", "NONE", 1), "one category: 'NONE' and 'None'"),
+    ],
+    ids=range(5),
+)
+def test_what_is_passed_over_is_reported(content, note):
+    dataset = load(content)
+    assert_clean(dataset)
+    assert note in " ".join(dataset.notes)
+
+
+def dated(dates, **settings):
+    dataset = load(
+        text([[date, str(n)] for n, date in enumerate(dates)], ["on", "price"]), **settings
+    )
+    return [str(np.datetime64(int(day), "D")) for day in dataset.train.inputs[[0, -1], 0]]
+
+
+def test_short_years_and_months():
+    assert dated([f"25/03/{year}" for year in range(50, 90)]) == ["1950-03-25", "1989-03-25"]
+    assert dated([f"5-Mar-{year}" for year in range(51, 70)]) == ["1951-03-05", "1969-03-05"]
+    assert dated([f"2020-{month:02}" for month in range(1, 13)]) == ["2020-01-01", "2020-12-01"]
+    for unclear in ([f"24-01-{n}" for n in range(10, 25)], [f"25/03/{n}" for n in range(45, 60)]):
+        with pytest.raises(UserError, match="two-digit year"):
+            dated(unclear)
+
+
+@pytest.mark.parametrize("target", ["2021", "4"])
+def test_numbers_as_names(target):
+    rows = [["ab"[n % 2], str(n), str(n * n), str(n % 5)] for n in range(12)]
+    dataset = load(text(rows, ["land", "2019", "2020", "2021"]), target=target)
+    assert (dataset.schema.target.name, len(dataset.train)) == ("2021", 12)
+
+
+def test_a_dash_among_numeric_classes_is_missing():
+    Path("t.csv").write_text(text([[str(n), "01-"[n % 3]] for n in range(30)], ["a", "y"]))
+    dataset = DataSource(path="t.csv", target="y").load("classification")
+    assert (dataset.schema.target.categories, len(dataset.train)) == (("0", "1"), 20)
+
+
+def test_predict_keeps_rows_that_only_look_like_a_footer(cli, run):
+    kinds = ("good", "average", "poor")
+    Path("t.csv").write_text(
+        text([[kinds[n % 3], str(n), str(n % 7), str(n)] for n in range(30)], list("kaby"))
+    )
+    model = run("problem=regression", "data.path=t.csv", "data.target=y").path / "model.json"
+    Path("new.csv").write_text("k,a,b\ngood,n.d.,n.d.\naverage,5,6\npoor,,\n")
+    assert cli("predict", model, "new.csv").out.count("\n") == 4
+
+
+def test_predict_does_not_forget_a_decimal_comma(cli, run):
+    Path("t.csv").write_text(text([[f"1.{100 + n}", f"{n},5"] for n in range(30)], ["a", "y"], ";"))
+    model = run("problem=regression", "data.path=t.csv", "data.target=y").path / "model.json"
+    Path("new.csv").write_text("a\n1.110\n")
+    assert "data.decimal" in cli("predict", model, "new.csv").err
+    Path("new.csv").write_text("a\n1110,5\n1111,5\n")
+    assert float(cli("predict", model, "new.csv").out.split(",")[-2]) == pytest.approx(12, abs=0.01)

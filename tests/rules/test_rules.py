@@ -10,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rbfmo import RuleClassifier, load_model
-from rbfmo.data.source import DataSource, read_target
+from rbfmo.data.source import DataSource
 from rbfmo.data.table import Table
+from rbfmo.data.target import read_target
 from rbfmo.rules import operators
 from rbfmo.rules.conditions import Condition, conjunction
 from rbfmo.rules.problem import RulesProblem
@@ -198,3 +199,11 @@ def test_costs_move_the_answer(run, houses):
     common = ("problem=rules", "data.path=houses.csv", "data.target=district", "data.ignore=price")
     model = load_model(run(*common, "problem.costs={north:{north:-99}}").path / "model.json")
     assert set(model.predict(houses)) == {"North"}
+
+
+@pytest.mark.parametrize(("rows", "cost"), [(40, 10), (200, 100), (1000, 500)])
+def test_a_perfect_rule_is_recommended_however_lopsided_the_costs(rows, cost):
+    X = pd.DataFrame({"a": np.arange(rows)})
+    y = np.where(X["a"] > 0.75 * rows, "bad", "good")
+    fitted = RuleClassifier(costs={"bad": {"good": cost}}, generations=3, random_state=0).fit(X, y)
+    assert fitted.model_.conditions == 1 and fitted.score(X, y) > 0.99

@@ -11,7 +11,11 @@ from rbfmo.runs.config import load_config
 # Options that belong to another problem than the default one.
 NEEDS = {
     "engine=ray": ["engine.address=127.0.0.1:6379"],
-    "problem=custom": ["problem._target_=toys.OnesAndZeros", "+islands.one.copies=1"],
+    "problem=custom": [
+        "problem._target_=toys.OnesAndZeros",
+        "+operators.flip._target_=toys.flip",
+        "+islands.one.mutations=[flip]",
+    ],
     "islands=rule_lists": ["problem=rules"],
     "islands=rule_systems": ["experiment=rules_paper"],
     "islands=vectors": ["problem=pymoo"],
@@ -63,6 +67,8 @@ def test_every_option_builds(cli, option):
         ("predcit", ["predcit", "--help"]),
         ("-m search.population=10,-5", ["search.population", "-5"]),
         ("-m +sed=1,2", ["sed", "did you mean seed"]),
+        ("data=c.csv", ["data.path"]),
+        ("+islands.parametres.copies=3", ["islands.parametres", "did you mean parameters"]),
         ("-cn absent", ["absent"]),
     ],
 )

@@ -56,9 +56,8 @@ class Fatal(ZDT1):
 @pytest.fixture(scope="module")
 def cluster():
     with tempfile.TemporaryDirectory(prefix="ray") as home:  # short, because sockets live in it
-        Path(home, "ray_bootstrap_config.yaml").write_text(
-            "{}"
-        )  # stops the probes for cloud metadata
+        # Stops the probes for cloud metadata.
+        Path(home, "ray_bootstrap_config.yaml").write_text("{}")
         switches = {
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
             "RAY_USAGE_STATS_ENABLED": "0",

@@ -37,10 +37,8 @@ def test_a_default_run_opens_no_connection(mlflow_client):
         "'socket.getaddrinfo') and os._exit(9))\n"
         "from rbfmo.cli.main import main; main()"
     )
-    environment = {
-        "PATH": "",
-        "HOME": str(Path.cwd()),
-    }  # no switch from the tests, and no sign of CI
+    # No switch from the tests, and no sign of CI.
+    environment = {"PATH": "", "HOME": str(Path.cwd())}
     command = [sys.executable, "-c", watch, "search.generations=1", "problem.max_units=2"]
     assert subprocess.run(command, env=environment, check=False).returncode == 0
 

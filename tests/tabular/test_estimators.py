@@ -91,3 +91,18 @@ def test_a_small_noise_free_network_is_recovered():
 def test_bad_settings_are_named(houses, settings, message):
     with pytest.raises(ValueError, match=message):
         RBFRegressor(**settings).fit(houses[["area"]], houses["price"])
+
+
+def test_text_in_arrays_durations_periods_and_nullable_classes(houses):
+    assert RBFRegressor(**QUICK).fit(
+        houses.iloc[:, :3].to_numpy(), houses["price"]
+    ).model_.used_inputs == {0, 1, 2}
+    X = pd.DataFrame(
+        {
+            "wait": pd.to_timedelta(range(40), "h"),
+            "month": pd.period_range("2020-01", periods=40, freq="M"),
+        }
+    )
+    fitted = RuleClassifier(**QUICK).fit(X, pd.Series([True] * 20 + [False] * 20, dtype="boolean"))
+    assert [column.kind for column in fitted.model_.schema.inputs] == ["number", "date"]
+    assert fitted.predict(X).dtype == bool

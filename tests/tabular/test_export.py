@@ -98,10 +98,10 @@ def test_c_compiles_without_warnings_and_agrees(cli):
     )
 
 
-@pytest.mark.parametrize("date_format", ["%Y-%m-%d", "%Y-%m-%d %H:%M:%S"])
+@pytest.mark.parametrize("date_format", ["%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"])
 def test_sql_runs_in_sqlite_and_agrees(cli, date_format):
     X, _, new = table()
-    rows = pd.concat([new, X])
+    rows = pd.concat([new, X, X.assign(**{TEXT: X[TEXT].str.upper().str.replace(" ", "  ")})])
     database = sqlite3.connect(":memory:")
     rows.assign(**{DATE: rows[DATE].dt.strftime(date_format)}).to_sql("data", database, index=False)
     result = pd.read_sql(source(cli, RuleClassifier, "sql"), database)

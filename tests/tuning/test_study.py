@@ -196,3 +196,17 @@ def test_batches_are_spread_out_and_importance_finds_the_idle_setting():
             study.tell(trial, bowl(trial.params))
     effects = importance(study.model(), study.space)
     assert study.result().value < 0.01 and effects["y"] > effects["x"] > 10 * effects["idle"]
+
+
+def test_equal_options_tiny_steps_and_a_start_off_the_grid():
+    space = {
+        "features": Choice([1, 1.0]),
+        "step": Real(1e-14, 4e-14, step=1e-14),
+        "n": Integer(0, 9),
+    }
+    trials = minimize(
+        lambda p: 0.0, space, budget=16, start={"features": 1, "step": 1e-14, "n": 2.5}
+    ).trials
+    assert {type(trial.params["features"]) for trial in trials} == {int, float}
+    assert {trial.params["step"] for trial in trials} == {1e-14, 2e-14, 3e-14, 4e-14}
+    assert all(type(trial.params["n"]) is int for trial in trials)

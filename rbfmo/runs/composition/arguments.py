@@ -51,7 +51,7 @@ def _quoted(override: str, sweeping: bool) -> str:
     if value in ("", "null") or (value[0] in "'\"" and value[-1] in "'\""):
         return override
     if key in _LIST_KEYS and not re.fullmatch(
-        r"(?i)\d+|false|.*\[['\"].*" + (r"|.*\],\[.*" * sweeping), value
+        r"(?i)\d+|true|false|.*\[['\"].*" + (r"|.*\],\[.*" * sweeping), value
     ):
         names = re.sub(r"^\[(.*)\]$", r"\1", value).split(",")
         return f"{key}=[{','.join(_literal(name.strip()) for name in names if name.strip())}]"

@@ -1,0 +1,61 @@
+"""The column to predict."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from rbfmo.data.columns import Array, Column, Parser
+from rbfmo.data.limits import MAX_CLASSES
+from rbfmo.data.table import Table
+from rbfmo.errors import UserError
+
+Task = Literal["regression", "classification"]
+
+_MAX_WHOLE_CLASSES, _MAX_OTHER_CLASSES = 20, 5  # more different numbers are a quantity
+
+
+def read_target(table: Table, name: str, task: Task) -> tuple[Table, Column, Array]:
+    """Return the table without the rows that lack a target, and the target."""
+    kind = Parser(table).kind(name)
+    if task == "regression" and kind != "number":
+        raise UserError(
+            f"data.target: {name!r} holds {kind} values, not numbers; for classes use problem=rules"
+        )
+    column, values = Parser(table).learn(name, kind if kind == "number" else "text")
+    if missing := int(np.isnan(values).sum()):
+        note = f"Dropped {missing} of {len(values)} rows, which have no target."
+        table = replace(table, frame=table.frame[~np.isnan(values)], notes=[*table.notes, note])
+        values = values[~np.isnan(values)]
+    if task == "classification" and kind == "number":
+        _refuse_continuous(name, values)
+        column, values = Parser(table).learn(name, "text")
+    elif task == "regression" and _ends_in_its_sum(values):
+        note = f"Skipped row {table.frame.index[-1]}: its target is the sum of all the others."
+        table = replace(table, frame=table.frame.iloc[:-1], notes=[*table.notes, note])
+        column, values = Parser(table).learn(name, kind)
+    if len(np.unique(values)) < 2 <= len(values):
+        what = "class" if task == "classification" else "value"
+        raise UserError(f"data.target: {name!r} has only one {what}, so there is nothing to learn")
+    if (count := len(column.categories)) > MAX_CLASSES:
+        raise UserError(f"data.target: {name!r} has {count} classes; the limit is {MAX_CLASSES}")
+    return table, column, values
+
+
+def _refuse_continuous(name: str, numbers: Array) -> None:
+    distinct = np.unique(numbers)
+    if len(distinct) > (_MAX_OTHER_CLASSES if (distinct % 1).any() else _MAX_WHOLE_CLASSES):
+        raise UserError(
+            f"data.target: {name!r} is a continuous number, with {len(distinct)} different values; "
+            "use problem=regression, or give its classes names"
+        )
+
+
+def _ends_in_its_sum(values: Array) -> bool:
+    """A totals row without a label."""
+    if len(values) < 4:
+        return False
+    others, last = values[:-1], values[-1]
+    return bool(
+        abs(last) > 2 * np.abs(others).max() and np.isclose(last, others.sum(), rtol=1e-5, atol=0)
+    )
