@@ -48,28 +48,16 @@ class NetworkProblem(TableProblem[Network]):
         super().__post_init__()
         train = self.dataset.train
         self.features = learn_features(self.dataset.schema, train.inputs)
-        self.target_mean, self.target_scale = (
-            float(train.target.mean()),
-            float(train.target.std()) or 1.0,
-        )
+        self.target_mean = float(train.target.mean())
+        self.target_scale = float(train.target.std()) or 1.0
         self.target_range = float(np.ptp(train.target)) / self.target_scale
         searched, self.held_out, self.final = self._split(np.random.default_rng(self.seed))
         self.rows = self.as_sample(searched)
         self.low, self.high = self.rows.inputs[:-1].min(axis=1), self.rows.inputs[:-1].max(axis=1)
         self.empty = Network((), penalties=(1.0, 1.0)) if self.regularise else Network(())
-        round_unit = len(self.features) + 2
-        self.parameter_limit = self.max_parameters or (
-            self.max_units * round_unit + 1
-            if self.max_units and self.shapes == ["round"]
-            else max(_DEFAULT_PARAMETERS, round_unit + 1 if self.shapes == ["round"] else 0)
-        )
-        self.unit_limit = self.max_units or self.parameter_limit
+        self.parameter_limit, self.unit_limit = self._limits()
         self.objectives = ("penalised_error" if self.regularise else "error", self.size)
-        largest = (
-            self.parameter_limit
-            if self.size == "parameters"
-            else self.max_units or self.parameter_limit // round_unit
-        )
+        largest = self.parameter_limit if self.size == "parameters" else self.unit_limit
         self.reference = (1.1, largest + 1.0)
         self.population = 24
         # Few rows support few sizes, and many rows make each generation slow.
@@ -77,6 +65,15 @@ class NetworkProblem(TableProblem[Network]):
             np.interp(len(self.rows), [20, 200, 1_000, _SEARCH_ROWS], [10, 80, 60, 50])
         )
         self.fit = FitCache(self.rows)
+
+    def _limits(self) -> tuple[int, int]:
+        """The most parameters and units. With round units alone, either one gives the other."""
+        if self.shapes != ["round"]:
+            parameters = self.max_parameters or _DEFAULT_PARAMETERS
+            return parameters, self.max_units or parameters // 3
+        per_unit = len(self.features) + 2
+        units = self.max_units or max(1, (self.max_parameters or _DEFAULT_PARAMETERS) // per_unit)
+        return self.max_parameters or units * per_unit + 1, units
 
     def _split(self, rng: np.random.Generator) -> tuple[Rows, Rows, Rows]:
         """Return the search's rows, those held out from it, and those of the final fit."""

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import cloudpickle
@@ -69,6 +70,7 @@ class _Pool:
         self._executor.shutdown(kill_workers=True)
 
 
+@cache  # one watcher is enough
 def exit_with_parent(parent: int) -> None:
     """End this process when `parent` is gone: nothing else does after a SIGKILL."""
 

@@ -27,10 +27,9 @@ _BRIEF = [
     "seconds_median",
 ]
 _TESTS = (
-    "Wilcoxon's signed-rank test on shared seeds (Mann-Whitney if unpaired), "
-    "with Holm's correction over "
-    "this table. The effect is the rank-biserial correlation: 1 if the first always wins, "
-    "-1 if it always loses."
+    "Wilcoxon's signed-rank test on shared seeds (Mann-Whitney if unpaired), with Holm's "
+    "correction over this table. The effect is the rank-biserial correlation: 1 if the first "
+    "always wins, -1 if it always loses."
 )
 
 
