@@ -14,6 +14,7 @@ from rbfmo.data.target import read_target
 from rbfmo.evolution.engines.serial import Serial
 from rbfmo.evolution.problem import Front
 from rbfmo.evolution.search import Search
+from rbfmo.rbf.memetic import greedy
 from rbfmo.rbf.problem import NetworkProblem
 from rbfmo.rbf.selection import assess
 from rbfmo.runs.config import load_config
@@ -66,7 +67,7 @@ def one_run(path: Path, seed: int, label: str, config: Any) -> dict[str, Any]:
         *_, state = search.evolve(workers)
     front = Front(state.archive, state.reference)
     if search.plan.generations == 0:  # a population of two would keep only the ends of the pass
-        ladder = search.plan.specialities[0].initialisers[0](problem, np.random.default_rng(seed))
+        ladder = greedy(problem, np.random.default_rng(seed))
         front = Front(problem.evaluate_all(list(ladder)), state.reference)
     errors, objectives = [], []
     for units in (8, 16, 32):

@@ -143,6 +143,11 @@ def speed(data: Path) -> None:
     measured = [with_peak_memory(friedman, *case) for case in cases]
     show([{**row, "peak MB": memory} for row, memory in measured])
     X, y = arrays(pd.read_csv(data / "kin8nm.csv").head(1000))
+    smooth = np.sin(X @ np.linspace(0.1, 0.4, 8) + 0.3 * X[:, 2] * X[:, 3]) * np.exp(
+        0.2 * X[:, 0] * X[:, 1]
+    )
+    seconds = timed(RBFRegressor(random_state=0).fit, X, smooth)[1]
+    print(f"1,000 rows of a noise-free function of all 8 inputs: {seconds:.1f} s")
     print(f"1,000 rows of kin8nm: {timed(RBFRegressor(random_state=0).fit, X, y)[1]:.1f} s")
 
 

@@ -1,7 +1,7 @@
 # One island changes which units there are; the other refines what each unit is made of.
 structure:
   offspring: 6
-  initialisers: [greedy]
+  initialisers: [greedy_round]
   crossovers: [borrow_unit]
   crossover_probability: 0.15
   mutations: [grow_unit, drop_unit, replace_unit]

@@ -1,6 +1,6 @@
 # For round units, which have no terms to add or drop.
 structure:
-  offspring: 8
+  offspring: 16
   initialisers: [greedy]
   crossovers: [borrow_unit]
   crossover_probability: 0.15
@@ -8,7 +8,7 @@ structure:
   mutation_probability: 0.95
   local_search: refine
 parameters:
-  offspring: 8
+  offspring: 16
   initialisers: [greedy]
   mutations: [shake_unit]
   mutation_probability: 0.8

@@ -2,8 +2,8 @@
 
 import difflib
 import functools
+import importlib
 import inspect
-import pkgutil
 import typing
 from collections.abc import Collection, Mapping
 from dataclasses import is_dataclass
@@ -54,18 +54,21 @@ def unknown(what: str, name: object, allowed: Collection[str]) -> UserError:
 
 
 def _locate(name: str, key: str) -> Any:
+    path, _, attribute = name.rpartition(".")
+    if not all(part.isidentifier() for part in (*path.split("."), attribute)):
+        raise UserError(f"{key}._target_: got {name!r}; allowed: module.name")
     try:
-        return pkgutil.resolve_name(name)
+        module = importlib.import_module(path)
     except ModuleNotFoundError as error:
-        if not f"{name}.".startswith(f"{error.name}."):
+        if not f"{path}.".startswith(f"{error.name}."):
             raise  # the plug-in itself imports something that is missing
         raise UserError(
             f"{key}._target_: no module {error.name!r}; put it in the folder given to --config-dir"
         ) from None
-    except (AttributeError, ValueError) as error:
-        if error.__traceback__.tb_next.tb_next:  # type: ignore[union-attr]
-            raise  # from deeper than `resolve_name`: the plug-in's own code failed on import
-        raise UserError(f"{key}._target_: cannot find {name!r}: {error}") from None
+    if not hasattr(module, attribute):
+        own = [n for n, value in vars(module).items() if getattr(value, "__module__", "") == path]
+        raise unknown(f"{key}._target_: {path} has no {attribute!r}", attribute, own)
+    return getattr(module, attribute)
 
 
 def _arguments(

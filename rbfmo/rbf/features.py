@@ -1,7 +1,7 @@
 """From encoded columns to the scaled numbers that a network sees."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from rbfmo.rbf.network import Array
 
 _MAX_INDICATORS = 100  # per column; rarer categories have too few rows to learn from
 _MAX_FEATURES = 2_000
+_SAME_SCALE = 1.25  # deviations within this ratio differ only by sampling
 _INDICATOR_SCALE = 0.5  # a rare category's own deviation would turn its rows into outliers
 
 
@@ -47,7 +48,16 @@ def learn_features(schema: Schema, values: Array) -> tuple[Feature, ...]:
             f"the columns and their categories make {len(features):,} inputs; a network's limit is "
             f"{_MAX_FEATURES:,}. List some columns in data.ignore"
         )
-    return tuple(features)
+    return _with_shared_scale(features, schema)
+
+
+def _with_shared_scale(features: list[Feature], schema: Schema) -> tuple[Feature, ...]:
+    """Numbers that are already on one scale keep it, so that what is round in them stays round."""
+    numbers = [f for f in features if schema.inputs[f.column].kind == "number"]
+    scales = [feature.scale for feature in numbers]
+    if not scales or max(scales) > _SAME_SCALE * min(scales):
+        return tuple(features)
+    return tuple(replace(f, scale=float(np.mean(scales))) if f in numbers else f for f in features)
 
 
 def scaled(features: Sequence[Feature], schema: Schema, values: Array) -> Array:

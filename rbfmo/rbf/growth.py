@@ -23,8 +23,11 @@ def grow_unit(
     network: Network, problem: NetworkProblem, rng: Rng, *, candidates: PositiveInt = 32
 ) -> Network:
     """Add a unit where the residual is large."""
-    fit = problem.fit(network)
-    return network.plus(_best_unit(fit, propose_units(fit, problem.shapes, candidates, rng)))
+    return with_new_unit(problem.fit(network), problem.shapes, rng, candidates)
+
+
+def with_new_unit(fit: Fit, shapes: Sequence[str], rng: Rng, candidates: int = 32) -> Network:
+    return fit.network.plus(_best_unit(fit, propose_units(fit, shapes, candidates, rng)))
 
 
 def borrow_unit(
@@ -73,7 +76,7 @@ def grow_terms(network: Network, problem: NetworkProblem, rng: Rng) -> Network:
 
 
 def grow_row(network: Network, problem: NetworkProblem, rng: Rng) -> Network:
-    """Confine a unit along one more input."""
+    """Confine a unit along one more input. A round one gets a width for each instead."""
     if not network.units or problem.shapes == ["round"]:
         return network
     fit = problem.fit(network)
@@ -91,5 +94,8 @@ def grow_row(network: Network, problem: NetworkProblem, rng: Rng) -> Network:
         -fit.weights[owners, None] * activations * (rows @ fit.sample.inputs) ** 2
     )
     best = int(np.argmax(gains * (strengths > 0)))
+    unit = network.units[owners[best]]
     row = rows[best] * np.sqrt(np.clip(strengths[best], 0.005, 0.1))
-    return network.with_unit(owners[best], Unit(np.vstack([network.units[owners[best]].rows, row])))
+    return network.with_unit(
+        owners[best], Unit(unit.rows if unit.round else np.vstack([unit.rows, row]))
+    )

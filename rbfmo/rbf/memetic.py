@@ -1,19 +1,21 @@
 """The default search's local search and start, and the operators that keep a network's size."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
 from rbfmo.rbf.descent import EXACT, adapt_penalties, descend
-from rbfmo.rbf.growth import grow_terms, grow_unit
+from rbfmo.rbf.growth import grow_terms, grow_unit, with_new_unit
 from rbfmo.rbf.network import Network
 from rbfmo.rbf.problem import NetworkProblem
+from rbfmo.rbf.proposals import affordable
 from rbfmo.rbf.pruning import drop_unit, within_limits
 
 Rng = np.random.Generator
 
+_LARGE = 150  # parameters; above it, fits in double precision get a third of the steps
 _PATIENCE = 4  # units that the greedy pass adds without gain before it stops
 
 
@@ -29,7 +31,10 @@ class Refine:
         fit = problem.fit(within_limits(network, problem, rng))
         for _ in range(self.rounds):
             start = adapt_penalties(fit) if problem.regularise else fit
-            fit, tried = descend(start, self.steps, self.tolerance)
+            dear = start.precision is np.float64 and network.parameters > _LARGE
+            fit, tried = descend(
+                start, (self.steps + 2) // 3 if dear else self.steps, self.tolerance
+            )
             problem.local_evaluations += tried
             if fit.error > start.error / 2:
                 break
@@ -38,15 +43,29 @@ class Refine:
 
 def greedy(problem: NetworkProblem, rng: Rng) -> Iterator[Network]:
     """Grow one network from nothing, and yield it at every size."""
-    network, refine = problem.empty, Refine()
     if problem.shapes != ["round"]:  # on noisy data, no unit at all may be best
-        yield refine(network, problem, rng)
-        yield refine(grow_terms(network, problem, rng), problem, rng)
+        yield Refine()(problem.empty, problem, rng)
+        yield Refine()(grow_terms(problem.empty, problem, rng), problem, rng)
+    yield from _grown(problem.shapes, problem, rng)
+
+
+def greedy_round(problem: NetworkProblem, rng: Rng) -> Iterator[Network]:
+    """A pass with round units alone, and then the usual one.
+
+    Where round units fit exactly, a mix of shapes would need several times as many.
+    """
+    if "round" in affordable(problem.shapes, problem.rows.dimensions):
+        yield from _grown(["round"], problem, rng)
+    yield from greedy(problem, rng)
+
+
+def _grown(shapes: Sequence[str], problem: NetworkProblem, rng: Rng) -> Iterator[Network]:
+    network, refine = problem.empty, Refine()
     best, misses = np.inf, 0
     while misses < _PATIENCE and best > EXACT:
         size = network.parameters
-        network = refine(grow_unit(network, problem, rng), problem, rng)
-        if problem.shapes != ["round"]:
+        network = refine(with_new_unit(problem.fit(network), shapes, rng), problem, rng)
+        if shapes != ["round"]:
             network = refine(grow_terms(network, problem, rng), problem, rng)
         yield network
         if network.parameters <= size:  # at the limit

@@ -19,8 +19,10 @@ def propose_units(fit: Fit, shapes: Sequence[str], count: int, rng: Rng) -> list
     centres = fit.sample.inputs[
         :-1, np.searchsorted(cumulative, rng.random(count) * cumulative[-1])
     ].T
-    affordable = [s for s in shapes if s != "round" or fit.sample.dimensions <= _MAX_ROUND_INPUTS]
-    options = [*(affordable or shapes), *(["relative"] if fit.network.units else [])]
+    options = [
+        *affordable(shapes, fit.sample.dimensions),
+        *(["relative"] if fit.network.units else []),
+    ]
     match options[rng.integers(len(options))]:
         case "round":
             return [_round(centre, len(fit.sample), rng) for centre in centres]
@@ -37,6 +39,10 @@ def propose_units(fit: Fit, shapes: Sequence[str], count: int, rng: Rng) -> list
                 (_ellipse if shape == "ellipse" else _ridge)(centre, shares, rng)
                 for centre in centres
             ]
+
+
+def affordable(shapes: Sequence[str], inputs: int) -> Sequence[str]:
+    return [shape for shape in shapes if shape != "round" or inputs <= _MAX_ROUND_INPUTS] or shapes
 
 
 def input_shares(fit: Fit) -> Array:
