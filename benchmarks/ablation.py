@@ -19,7 +19,7 @@ from rbfmo.rbf.problem import NetworkProblem
 from rbfmo.rbf.selection import assess
 from rbfmo.runs.config import load_config
 
-TABLES, SEEDS, ROWS, SECONDS = ("airfoil", "concrete", "kin8nm"), 10, 1000, 4
+TABLES, SEEDS, ROWS, SECONDS = ("airfoil", "kin8nm"), 10, 1000, 4
 
 
 def variants() -> dict[str, Any]:

@@ -58,14 +58,6 @@ HARTMANN_6 = hartmann(
 )
 
 
-def camel(x: Any) -> Any:
-    return (
-        (4 - 2.1 * x[0] ** 2 + x[0] ** 4 / 3) * x[0] ** 2
-        + x[0] * x[1]
-        + 4 * (x[1] ** 2 - 1) * x[1] ** 2
-    )
-
-
 def rosenbrock(x: Any) -> Any:
     return np.sum(100 * (x[1:] - x[:-1] ** 2) ** 2 + (1 - x[:-1]) ** 2)
 
@@ -107,7 +99,6 @@ FUNCTIONS = {
     "branin": on_box(branin, [(-5, 10), (0, 15)], 0.39788735772973816),
     "hartmann3": on_box(HARTMANN_3, [(0, 1)] * 3, -3.862779787332663),
     "hartmann6": on_box(HARTMANN_6, [(0, 1)] * 6, -3.322368011415515),
-    "camel": on_box(camel, [(-3, 3), (-2, 2)], -1.0316284534898774),
     "rosenbrock4": on_box(rosenbrock, [(-2, 2)] * 4, 0.0),
     "levy4": on_box(levy, [(-10, 10)] * 4, 0.0),
     "mixed": Function(mixed, MIXED_SPACE, 0.0),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt
@@ -49,13 +50,15 @@ def greedy(problem: NetworkProblem, rng: Rng) -> Iterator[Network]:
     yield from _grown(problem.shapes, problem, rng)
 
 
-def greedy_round(problem: NetworkProblem, rng: Rng) -> Iterator[Network]:
+def greedy_round(
+    problem: NetworkProblem, rng: Rng, *, max_units: PositiveInt = 16
+) -> Iterator[Network]:
     """A pass with round units alone, and then the usual one.
 
     Where round units fit exactly, a mix of shapes would need several times as many.
     """
     if "round" in affordable(problem.shapes, problem.rows.dimensions):
-        yield from _grown(["round"], problem, rng)
+        yield from islice(_grown(["round"], problem, rng), max_units)
     yield from greedy(problem, rng)
 
 
