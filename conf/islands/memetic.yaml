@@ -3,9 +3,7 @@
 structure:
   offspring: 5
   initialisers: [greedy_round]
-  crossovers: [borrow_unit]
-  crossover_probability: 0.15
-  mutations: [grow_unit, drop_unit, replace_unit]
+  mutations: [grow_unit, drop_unit]
   mutation_probability: 0.95
   local_search: refine
 parameters:

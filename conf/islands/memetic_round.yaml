@@ -2,8 +2,6 @@
 structure:
   offspring: 16
   initialisers: [greedy]
-  crossovers: [borrow_unit]
-  crossover_probability: 0.15
   mutations: [grow_unit, drop_unit, replace_unit]
   mutation_probability: 0.95
   local_search: refine
