@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from rbfmo.evolution.outcome import Outcome
 
-_MAX_ROWS, _MAX_COLUMNS = 20, 8
+_MAX_ROWS, _MAX_COLUMNS = 20, 7
 # Markup and emoji are off, because names such as "[red]" or ":x:" come from users' tables.
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)

@@ -84,6 +84,22 @@ class Recipe:
             same_start=self.search.same_start,
         )
 
+    @property
+    def used_operators(self) -> Node:
+        islands = (load_settings(IslandSettings, node, "") for node in self.islands.values())
+        used = {
+            name
+            for i in islands
+            for name in (
+                *i.initialisers,
+                *i.crossovers,
+                *i.mutations,
+                i.refine_start,
+                i.local_search,
+            )
+        }
+        return {name: node for name, node in self.operators.items() if name in used}
+
     def _specialities(self, name: str, population: int, operators: Node) -> list[Speciality]:
         key = f"islands.{name}"
         island = load_settings(IslandSettings, self.islands[name], key)

@@ -40,8 +40,10 @@ class Run:
     """Making one checks the config, the data and the tracking server; `execute` does the work."""
 
     def __init__(self, job: Job, folder: RunFolder, watcher: Watcher) -> None:
-        self._job, self._folder, self._watcher = job, folder, watcher
         self._config = load_config(job.settings)
+        # Without the unused operators, a stored run does not depend on what the catalogue holds.
+        job = replace(job, settings={**job.settings, "operators": self._config.used_operators})
+        self._job, self._folder, self._watcher = job, folder, watcher
         self._search = self._config.build_search()
         problem = self._search.problem
         # A problem without data is identified by its settings.

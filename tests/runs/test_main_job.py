@@ -69,14 +69,15 @@ def test_test_rows_play_no_part_in_the_search(run, houses):
     assert tested.summary["metrics"]["test_rmse"] == pytest.approx(np.sqrt(np.mean(errors**2)))
 
 
-def test_pure_noise_gets_a_tiny_model(run):
+def test_pure_noise_gets_a_nearly_constant_model(run):
     pd.DataFrame(np.random.default_rng(0).normal(size=(150, 4)), columns=list("abcy")).to_csv(
         "noise.csv", index=False
     )
     result = run(
         "problem=regression", "data.path=noise.csv", "data.target=y", "search.generations=10"
     )
-    assert result.summary["metrics"]["parameters"] <= 4
+    fresh = np.random.default_rng(1).normal(size=(1000, 3))
+    assert np.std(load_model(result.path / "model.json").predict(fresh)) < 0.25
     assert "gains little or nothing" in result.out
 
 

@@ -30,7 +30,7 @@ sys.stdin.read()
 """
 
 PLUGIN = """
-import os, signal
+import os, signal, time
 from pathlib import Path
 from pymoo.problems.multi.zdt import ZDT1
 
@@ -44,8 +44,12 @@ class Fatal(ZDT1):
     def _evaluate(self, x, out, *args, **kwargs):
         self.calls += 1
         (self.folder / f"node-{os.getppid()}").touch()
+        if len(list(self.folder.glob("node-*"))) < 2 and self.folder.name == "signs":
+            time.sleep(0.2)  # until the other node has joined in
+        if (self.folder / "kill-node").exists():
+            time.sleep(0.05)
         for name, victim in (("worker", os.getpid()), ("node", os.getppid())):
-            if self.calls > 20 and (self.folder / f"kill-{name}").exists():
+            if self.calls > 10 and (self.folder / f"kill-{name}").exists():
                 if name == "worker" or str(victim) != (self.folder / "kill-node").read_text():
                     (self.folder / f"kill-{name}").unlink(missing_ok=True)
                     os.kill(victim, signal.SIGKILL)
