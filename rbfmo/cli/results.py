@@ -5,6 +5,8 @@ from pathlib import Path
 
 from rbfmo.cli.terminal import say, show_table, warn
 
+_ONLY_IN_FILES = ["hypervolume_iqr", "evaluations_median"]  # to leave room for the variants' names
+
 
 def compare(folder: Path) -> None:
     from rbfmo.runs.comparison.compare import compare_runs
@@ -12,7 +14,7 @@ def compare(folder: Path) -> None:
     for section in compare_runs(folder, warn):
         say(f"\n{section.title}", "bold")
         if section.table is not None:
-            show_table(section.table, max_rows=40)
+            show_table(section.table.drop(columns=_ONLY_IN_FILES, errors="ignore"), max_rows=40)
         say(section.text)
     say(f"\nWrote {folder / 'comparison.csv'} and {folder / 'comparison.html'}")
 

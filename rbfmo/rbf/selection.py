@@ -30,6 +30,7 @@ class Candidate:
     validation_error: float  # on the held-out rows, before they joined the fit
     selection_error: float
     losses: Array  # squared errors on rows that a fit did not see, to judge the noise
+    worth: float  # the number of rows whose mean would be as steady as `selection_error`
 
 
 def conclude(problem: NetworkProblem, networks: Sequence[Network], parallel: Parallel) -> Outcome:
@@ -65,6 +66,7 @@ def assess(problem: NetworkProblem, network: Network) -> Candidate:
     fit = Fit(network, problem.rows)
     losses = squared_errors(problem, problem.as_model(fit), problem.held_out)
     validation = selection = float(np.sqrt(losses.mean()))
+    worth = float(len(losses))
     if len(problem.final) > len(problem.rows):
         fit = Fit(network, problem.as_sample(problem.final))
         many_rows = len(problem.final) > 3_000
@@ -77,7 +79,8 @@ def assess(problem: NetworkProblem, network: Network) -> Candidate:
             # seen most of them. Together they rank models better than either does alone.
             losses = fit.left_out_residual**2
             selection = float(np.sqrt(validation * np.sqrt(losses.mean())))
-    return Candidate(problem.as_model(fit), fit.error, validation, selection, losses)
+            worth = len(losses) / 2  # half of the weight is on a fifth of the rows
+    return Candidate(problem.as_model(fit), fit.error, validation, selection, losses, worth)
 
 
 def squared_errors(problem: NetworkProblem, model: NetworkModel, rows: Rows) -> Array:
@@ -91,7 +94,7 @@ def recommend(candidates: Sequence[Candidate]) -> int:
     def as_good(other: Candidate) -> bool:
         # The paired spread is usually the smaller, but one wild prediction would make it huge.
         spread = min(np.std(other.losses - best.losses), np.std(best.losses))
-        noise = spread / np.sqrt(len(best.losses)) / (best.losses.mean() or 1.0)
+        noise = spread / np.sqrt(best.worth) / (best.losses.mean() or 1.0)
         return bool(other.selection_error <= best.selection_error * np.sqrt(1 + noise) + EXACT)
 
     return next(index for index, candidate in enumerate(candidates) if as_good(candidate))
@@ -127,6 +130,6 @@ def _verdict(problem: NetworkProblem, best: Candidate, linear: Candidate) -> str
     )
     return (
         text
-        if error < 0.97 * linear.validation_error
+        if error < 0.97 * min(linear.validation_error, 1)
         else f"{text} A network gains little or nothing here."
     )
