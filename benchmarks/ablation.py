@@ -27,11 +27,16 @@ def variants() -> dict[str, Any]:
         "problem=regression", f"search.max_seconds={SECONDS}", "search.generations=100000"
     )
     islands = list(base["islands"].values())
-    mutations = [name for island in islands for name in island["mutations"]]
+    crossovers, mutations = (
+        [name for i in islands for name in i.get(role, [])] for role in ("crossovers", "mutations")
+    )
     mixed = {
         **islands[0],
         "offspring": sum(island["offspring"] for island in islands),
         "mutations": mutations,
+        "crossover_probability": float(
+            np.mean([i.get("crossover_probability", 0) for i in islands])
+        ),
     }
     found = {
         "default islands": base,
@@ -42,10 +47,11 @@ def variants() -> dict[str, Any]:
             "search": {"generations": 0, "population": 2},
         },
     }
-    for name in dict.fromkeys(mutations):
+    for name in dict.fromkeys([*crossovers, *mutations]):
         found[f"without {name}"] = variant = copy.deepcopy(base)
         for island in variant["islands"].values():
-            island["mutations"] = [other for other in island["mutations"] if other != name]
+            for role in ("crossovers", "mutations"):
+                island[role] = [other for other in island.get(role, []) if other != name]
     return found
 
 

@@ -10,7 +10,6 @@ defaults:
   - tracking: mlflow
   - problem: f2  # after the groups above, so that it can bring its own choice of them
   - experiment: null
-  - override hydra/help: rbfmo
   - override hydra/hydra_logging: rbfmo
   - override hydra/job_logging: none
 

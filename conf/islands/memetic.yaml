@@ -3,7 +3,9 @@
 structure:
   offspring: 5
   initialisers: [greedy_round]
-  mutations: [grow_unit, drop_unit]
+  crossovers: [borrow_unit]
+  crossover_probability: 0.15
+  mutations: [grow_unit, drop_unit, replace_unit]
   mutation_probability: 0.95
   local_search: refine
 parameters:

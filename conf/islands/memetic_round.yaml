@@ -1,12 +1,14 @@
 # For round units, which have no terms to add or drop.
 structure:
-  offspring: 16
+  offspring: 12
   initialisers: [greedy]
+  crossovers: [borrow_unit]
+  crossover_probability: 0.15
   mutations: [grow_unit, drop_unit, replace_unit]
   mutation_probability: 0.95
   local_search: refine
 parameters:
-  offspring: 16
+  offspring: 12
   initialisers: [greedy]
   mutations: [shake_unit]
   mutation_probability: 0.8

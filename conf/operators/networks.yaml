@@ -4,6 +4,7 @@
 greedy: {_target_: rbfmo.rbf.memetic.greedy}
 greedy_round: {_target_: rbfmo.rbf.memetic.greedy_round, max_units: 16}
 refine: {_target_: rbfmo.rbf.memetic.Refine, steps: 12}
+borrow_unit: {_target_: rbfmo.rbf.growth.borrow_unit}
 grow_unit: {_target_: rbfmo.rbf.growth.grow_unit, candidates: 32}
 grow_terms: {_target_: rbfmo.rbf.growth.grow_terms}
 grow_row: {_target_: rbfmo.rbf.growth.grow_row}

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
+from rbfmo.cli.help import help_text
 from rbfmo.errors import UserError
 from rbfmo.text import printable
 
@@ -27,6 +28,8 @@ def main() -> None:
         if arguments and arguments[0] in _COMMANDS:
             options = vars(_parser().parse_args(arguments))
             pkgutil.resolve_name(_COMMANDS[options.pop("command")])(**options)
+        elif {"--help", "-h"} & set(arguments):
+            print(help_text())
         elif arguments and arguments[0].isalpha():
             raise UserError(
                 f"{arguments[0]}: no such command; allowed: {', '.join(_COMMANDS)}, "

@@ -27,12 +27,24 @@ def grow_unit(
 
 
 def with_new_unit(fit: Fit, shapes: Sequence[str], rng: Rng, candidates: int = 32) -> Network:
-    units = propose_units(fit, shapes, candidates, rng)
+    return fit.network.plus(_best_unit(fit, propose_units(fit, shapes, candidates, rng)))
+
+
+def borrow_unit(
+    first: Network, second: Network, problem: NetworkProblem, rng: Rng
+) -> list[Network]:
+    """Each parent gains the other's unit that helps it most."""
+    return [
+        own.plus(_best_unit(problem.fit(own), other.units)) if other.units else own
+        for own, other in ((first, second), (second, first))
+    ]
+
+
+def _best_unit(fit: Fit, units: Sequence[Unit]) -> Unit:
     layout = Layout(units, len(fit.sample.inputs))
     gains, _ = fit.gains(layout.activations(layout.rows @ fit.sample.inputs))
     # A unit with more parameters costs more, but also has more to gain from refinement.
-    best = np.argmax(gains / np.sqrt([unit.parameters for unit in units]))
-    return fit.network.plus(units[best])
+    return units[int(np.argmax(gains / np.sqrt([unit.parameters for unit in units])))]
 
 
 def grow_terms(network: Network, problem: NetworkProblem, rng: Rng) -> Network:

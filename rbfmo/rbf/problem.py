@@ -62,7 +62,7 @@ class NetworkProblem(TableProblem[Network]):
         self.population = 24
         # Few rows support few sizes, and many rows make each generation slow.
         self.generations = round(
-            np.interp(len(self.rows), [20, 200, 1_000, _SEARCH_ROWS], [10, 80, 60, 50])
+            np.interp(len(self.rows), [20, 200, 650, 800, _SEARCH_ROWS], [10, 150, 90, 65, 50])
         )
         self.fit = FitCache(self.rows)
 

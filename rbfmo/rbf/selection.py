@@ -30,7 +30,6 @@ class Candidate:
     validation_error: float  # on the held-out rows, before they joined the fit
     selection_error: float
     losses: Array  # squared errors on rows that a fit did not see, to judge the noise
-    worth: float  # the number of rows whose mean would be as steady as `selection_error`
 
 
 def conclude(problem: NetworkProblem, networks: Sequence[Network], parallel: Parallel) -> Outcome:
@@ -66,7 +65,6 @@ def assess(problem: NetworkProblem, network: Network) -> Candidate:
     fit = Fit(network, problem.rows)
     losses = squared_errors(problem, problem.as_model(fit), problem.held_out)
     validation = selection = float(np.sqrt(losses.mean()))
-    worth = float(len(losses))
     if len(problem.final) > len(problem.rows):
         fit = Fit(network, problem.as_sample(problem.final))
         many_rows = len(problem.final) > 3_000
@@ -79,8 +77,7 @@ def assess(problem: NetworkProblem, network: Network) -> Candidate:
             # seen most of them. Together they rank models better than either does alone.
             losses = fit.left_out_residual**2
             selection = float(np.sqrt(validation * np.sqrt(losses.mean())))
-            worth = len(losses) / 2  # half of the weight is on a fifth of the rows
-    return Candidate(problem.as_model(fit), fit.error, validation, selection, losses, worth)
+    return Candidate(problem.as_model(fit), fit.error, validation, selection, losses)
 
 
 def squared_errors(problem: NetworkProblem, model: NetworkModel, rows: Rows) -> Array:
@@ -94,7 +91,7 @@ def recommend(candidates: Sequence[Candidate]) -> int:
     def as_good(other: Candidate) -> bool:
         # The paired spread is usually the smaller, but one wild prediction would make it huge.
         spread = min(np.std(other.losses - best.losses), np.std(best.losses))
-        noise = spread / np.sqrt(best.worth) / (best.losses.mean() or 1.0)
+        noise = spread / np.sqrt(len(best.losses)) / (best.losses.mean() or 1.0)
         return bool(other.selection_error <= best.selection_error * np.sqrt(1 + noise) + EXACT)
 
     return next(index for index, candidate in enumerate(candidates) if as_good(candidate))

@@ -11,7 +11,7 @@ from networks import mixed_network, problem_on, wavy_problem
 
 from rbfmo.evolution.parts import build
 from rbfmo.paths import CONF
-from rbfmo.rbf.growth import grow_row, grow_terms, grow_unit
+from rbfmo.rbf.growth import borrow_unit, grow_row, grow_terms, grow_unit
 from rbfmo.rbf.memetic import Refine
 from rbfmo.rbf.network import Network, Unit
 from rbfmo.rbf.pruning import drop_terms, drop_unit
@@ -88,6 +88,12 @@ def test_pruning_removes_what_does_nothing():
     problem, network = fitted(np.exp(-(X[:, 0] ** 2)), Unit(np.array([[1.0, 0.1, 0.1, 0, 0]])))
     (unit,) = drop_terms(network, problem, np.random.default_rng(0)).units
     assert unit.rows[0, 0] != 0 and unit.parameters < 5
+
+
+def test_borrow_unit_takes_the_useful_one():
+    problem, network = fitted(np.exp(-(X[:, 0] ** 2)))
+    child, _ = borrow_unit(network, Network((ON_X3, ON_X0)), problem, np.random.default_rng(0))
+    assert child.units == (ON_X0,)
 
 
 @pytest.mark.parametrize("limit", [1, 2, 6, 12, 16])

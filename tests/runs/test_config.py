@@ -106,5 +106,5 @@ def test_help_loads_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "rbfmo", "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     loaded = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
-    assert "data.target=COLUMN" in result.stdout and "hydra" in loaded
-    assert not loaded & {"numpy", "pandas", "mlflow", "torch", "ray", "sklearn"}
+    assert "data.target=COLUMN" in result.stdout and "rbfmo.cli.help" in loaded
+    assert not loaded & {"hydra", "numpy", "pandas", "mlflow", "torch", "ray", "sklearn"}

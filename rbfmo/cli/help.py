@@ -1,0 +1,43 @@
+"""`rbfmo --help`. It is written here, because Hydra takes a second to compose its own."""
+
+from rbfmo.paths import CONF
+
+_TEXT = """\
+rbfmo evolves small, readable models and shows the trade-off between error and size.
+
+Run
+  rbfmo                        networks for the test function f2
+  rbfmo problem=concrete       bundled real data; also problem=german_credit
+  rbfmo problem=regression data.path=FILE data.target=COLUMN     a number
+  rbfmo problem=rules data.path=FILE data.target=COLUMN          a class
+  rbfmo -m islands=p1,p4 'seed=range(10)'                        a sweep
+  rbfmo -cn island_study                                         a ready sweep
+  rbfmo --config-dir DIR experiment=mine                         your own YAML
+
+Then
+  rbfmo predict MODEL.json FILE      score new rows
+  rbfmo export MODEL.json --to python|c|sql
+  rbfmo compare SWEEP_DIR            which variants differ
+  rbfmo resume RUN_DIR               continue or extend a run or a sweep
+  rbfmo ui                           browse this folder's runs in MLflow
+
+Common settings (KEY=VALUE; add --cfg job to see them all)
+  data.ignore=[a,b]        columns that must not be used
+  data.group=COLUMN        keep related rows on one side of every split
+  data.test_path=FILE      rows for a final, independent figure
+  data.folds=10            cross-validate the whole search
+  seed=1  search.generations=200  search.population=50  search.max_seconds=60
+  engine.workers=4  migration.interval=10  hydra.run.dir=DIR
+
+Options (GROUP=OPTION)
+"""
+
+
+def help_text() -> str:
+    groups = {
+        group.name: sorted(file.stem for file in group.glob("*.yaml"))
+        for group in sorted(CONF.iterdir())
+    }
+    return _TEXT + "\n".join(
+        f"  {name}: {', '.join(options)}" for name, options in groups.items() if options
+    )
