@@ -68,25 +68,25 @@ def one_split(path: Path, seed: int) -> dict[str, Any]:
     return row
 
 
-def against_the_mlp(data: Path) -> None:
-    paths = sorted(data.glob("*.csv"), key=lambda path: -path.stat().st_size)
-    table = (
-        pd.DataFrame(on_all_cores(one_split, [(p, seed) for p in paths for seed in range(3)]))
-        .groupby("table")
-        .median()
-    )
-    table["ratio"] = [
-        geometric_mean([row[f"ours {u}"] / row[f"MLP {u}"] for u in UNITS])
-        for _, row in table.iterrows()
-    ]
-    table["recommended / best MLP"] = table["recommended"] / table[[f"MLP {u}" for u in UNITS]].min(
-        axis=1
-    )
+def compared(paths: list[Path], splits: int) -> pd.DataFrame:
+    tasks = [(path, seed) for path in paths for seed in range(splits)]
+    table = pd.DataFrame(on_all_cores(one_split, tasks)).groupby("table").median()
+    ours, theirs = (table[[f"{who} {units}" for units in UNITS]] for who in ("ours", "MLP"))
+    table["ratio"] = [geometric_mean(row) for row in ours.to_numpy() / theirs.to_numpy()]
+    table["recommended / best MLP"] = table["recommended"] / theirs.min(axis=1)
     show(table.reset_index())
-    print(
-        f"Geometric mean of the ratio, without {NOISY}: "
-        f"{geometric_mean(table['ratio'].drop(list(NOISY), errors='ignore')):.3f}"
-    )
+    return table
+
+
+def against_the_mlp(data: Path) -> None:
+    table = compared(sorted(data.glob("*.csv"), key=lambda path: -path.stat().st_size), 3)
+    mean = geometric_mean(table["ratio"].drop(list(NOISY), errors="ignore"))
+    print(f"Geometric mean of the ratio, without {NOISY}: {mean:.3f}")
+
+
+def ten_splits(data: Path) -> None:
+    """The table on which three splits disagree most."""
+    compared([data / "concrete.csv"], 10)
 
 
 def planted(seed: int) -> dict[str, Any]:
@@ -171,6 +171,12 @@ def workers(data: Path) -> None:
 if __name__ == "__main__":
     main(
         __doc__,
-        {"mlp": against_the_mlp, "recovery": recovery, "speed": speed, "workers": workers},
+        {
+            "mlp": against_the_mlp,
+            "ten_splits": ten_splits,
+            "recovery": recovery,
+            "speed": speed,
+            "workers": workers,
+        },
         data=True,
     )
