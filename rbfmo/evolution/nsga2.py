@@ -26,6 +26,7 @@ from rbfmo.evolution.operators import Speciality
 from rbfmo.evolution.problem import Problem, Solution
 from rbfmo.evolution.survival import hypervolume, merit_order
 
+_CONFIG = Individual.default_config()  # shared, because each would make its own
 _BREEDING_ROUNDS = 10  # attempts to replace children that already exist
 
 
@@ -102,7 +103,7 @@ class _Member(Individual):  # type: ignore[misc]
     solution: Solution[Any]
 
     def __init__(self, genome: Any, operators: tuple[str, ...] = ()) -> None:
-        super().__init__()
+        self.data: dict[str, Any] = {}  # all that NSGA2 touches; pymoo's own set-up is slow
         self.genome, self.operators = genome, operators
 
 
@@ -160,7 +161,7 @@ class _Breeding(InfillCriterion):  # type: ignore[misc]
             chosen = [couples[i] for i in np.flatnonzero(picks == option)]
             genomes: Iterable[Any]
             if isinstance(crossover, PymooCrossover) and chosen:
-                matings = [[Individual(X=np.array(genome)) for genome in pair] for pair in chosen]
+                matings = [[{"X": vector} for vector in pair] for pair in np.array(chosen)]
                 genomes = self._apply_pymoo(crossover, matings, rng)
             else:
                 genomes = (g for pair in chosen for g in crossover(*pair, self.problem, rng))
@@ -174,7 +175,7 @@ class _Breeding(InfillCriterion):  # type: ignore[misc]
             rows = np.flatnonzero(picks == option)
             genomes = [children[row][0] for row in rows]
             if isinstance(mutation, PymooMutation) and genomes:
-                vectors = Population([Individual(X=vector) for vector in np.array(genomes)])
+                vectors = Population([Individual(_CONFIG, X=x) for x in np.array(genomes)])
                 genomes = self._apply_pymoo(mutation, vectors, rng)
             else:
                 genomes = [mutation(genome, self.problem, rng) for genome in genomes]
