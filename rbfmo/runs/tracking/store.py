@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from mlflow import MlflowClient
 
 _DATABASE, _ARTIFACTS = "mlflow.db", "mlruns"
+# Without it, the UI opens on its pages for language models.
+_EXPERIMENT_TAGS = {"mlflow.experimentKind": "custom_model_development"}
 _ENVIRONMENT = {
     # No contact with outside hosts.
     "MLFLOW_DISABLE_TELEMETRY": "true",
@@ -63,7 +65,7 @@ def experiment_id(client: MlflowClient, name: str) -> str:
         database = _database(client.tracking_uri)
         location = (database.parent / _ARTIFACTS).as_uri() if database else None
         try:
-            return str(client.create_experiment(name, location))
+            return str(client.create_experiment(name, location, _EXPERIMENT_TAGS))
         except MlflowException:
             if (experiment := client.get_experiment_by_name(name)) is None:
                 raise  # otherwise a parallel job was quicker
