@@ -12,7 +12,7 @@ from benchmarks.harness import on_all_cores, search, show
 from rbfmo.evolution.outcome import Section
 from rbfmo.runs.report.page import chart
 
-FRESH_SEEDS = range(10)  # the study's own seeds are drawn from 2^31
+FRESH_SEEDS = range(5)  # the study's own seeds are drawn from 2^31
 
 
 def loss(params: dict[str, float], seed: int) -> float:

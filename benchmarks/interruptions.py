@@ -16,7 +16,7 @@ from benchmarks.harness import main, show, timed
 RBFMO = [sys.executable, "-m", "rbfmo"]
 SETTINGS = [
     "problem=concrete",
-    "search.generations=15",
+    "search.generations=8",
     "problem.max_parameters=100",
     "engine.workers=2",
 ]
@@ -46,7 +46,7 @@ def kills() -> None:
                 (workers[0] if at_worker and workers else psutil.Process(process.pid)).send_signal(
                     stop
                 )
-            messages = process.communicate()[1]
+            messages = process.communicate(timeout=120)[1]
             if process.returncode:
                 messages += start("resume", str(run)).communicate()[1]
             rows.append({

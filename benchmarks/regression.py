@@ -84,11 +84,6 @@ def against_the_mlp(data: Path) -> None:
     print(f"Geometric mean of the ratio, without {NOISY}: {mean:.3f}")
 
 
-def ten_splits(data: Path) -> None:
-    """The table on which three splits disagree most."""
-    compared([data / "concrete.csv"], 10)
-
-
 def planted(seed: int) -> dict[str, Any]:
     rng = np.random.default_rng(seed)
     inputs, units = 1 + seed % 4, int(rng.integers(5, 13))
@@ -173,7 +168,6 @@ if __name__ == "__main__":
         __doc__,
         {
             "mlp": against_the_mlp,
-            "ten_splits": ten_splits,
             "recovery": recovery,
             "speed": speed,
             "workers": workers,

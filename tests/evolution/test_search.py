@@ -127,3 +127,17 @@ def test_workers_that_keep_dying_end_the_run(tmp_path):
         (tmp_path / str(n)).touch()
     with pytest.raises(UserError, match=r"died 4 times.*SIGKILL"):
         states(search(Fatal(tmp_path), generations=30), Processes(2))
+
+
+def test_a_worker_that_dies_as_it_starts_cannot_block_a_large_context(tmp_path, monkeypatch):
+    (tmp_path / "fuse").touch()
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, sys\n"
+        "if 'LokyProcess' in ' '.join(sys.orig_argv) and os.path.exists('fuse'):\n"
+        "    os.remove('fuse')\n"
+        "    os.kill(os.getpid(), 9)\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with Processes(2).open(bytes(10**6), 2) as workers:
+        assert workers(bytes.count, [0, 1]) == [10**6, 0]
+    assert not (tmp_path / "fuse").exists()

@@ -5,6 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -45,26 +46,39 @@ class Processes(Engine):
 
 
 class _Pool:
+    """The context travels with tasks, to each worker that lacks it. As an argument of a worker's
+    start it would fill a pipe, and block for ever if that worker died before reading it."""
+
     def __init__(self, count: int, context: Any) -> None:
-        self._count, self._context = count, context
+        self._count, self._context = count, cloudpickle.dumps(context)
         self._executor = self._start()
 
     def _start(self) -> ProcessPoolExecutor:
-        arguments = (cloudpickle.dumps(self._context), os.getpid())
         return ProcessPoolExecutor(
-            self._count, initializer=_prepare_worker, initargs=arguments, env=_ONE_THREAD
+            self._count, initializer=_prepare_worker, initargs=(os.getpid(),), env=_ONE_THREAD
         )
 
     def map(self, function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> list[Any]:
         for _ in range(1 + RETRIES):
             try:
-                futures = [self._executor.submit(_run, function, task) for task in tasks]
-                return [future.result() for future in futures]
+                return self._attempt(function, tasks)
             except BrokenProcessPool as error:
                 reason = " ".join(str(error).split())
                 self.close()
                 self._executor = self._start()
         raise UserError(f"a worker died {1 + RETRIES} times in a row on the same work. {reason}")
+
+    def _attempt(self, function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> list[Any]:
+        submit, results = self._executor.submit, {}
+        running = {submit(_run, function, task): number for number, task in enumerate(tasks)}
+        while running:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                number = running.pop(future)
+                if (result := future.result()) is _NoContext:
+                    running[submit(_run, function, tasks[number], self._context)] = number
+                else:
+                    results[number] = result
+        return [results[number] for number in range(len(tasks))]
 
     def close(self) -> None:
         self._executor.shutdown(kill_workers=True)
@@ -82,12 +96,19 @@ def exit_with_parent(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _prepare_worker(context: bytes, parent: int) -> None:
-    global _context
+def _prepare_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the coordinator decides what Ctrl-C means
     exit_with_parent(parent)
-    _context = cloudpickle.loads(context)
 
 
-def _run(function: Callable[[Any, Any], Any], task: Any) -> Any:
+class _NoContext:
+    """A worker's answer to a task that it cannot run yet."""
+
+
+def _run(function: Callable[[Any, Any], Any], task: Any, context: bytes | None = None) -> Any:
+    global _context
+    if _context is None:
+        if context is None:
+            return _NoContext
+        _context = cloudpickle.loads(context)
     return function(_context, task)
