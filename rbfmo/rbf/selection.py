@@ -20,7 +20,6 @@ from rbfmo.rbf.network import Array, Network
 if TYPE_CHECKING:
     from rbfmo.rbf.problem import NetworkProblem
 
-_HOLDOUT_WEIGHT = 0.3  # it has a fifth of the rows
 _SIZE_STEP = 0.97  # of sizes closer than this, only the larger is fitted
 
 
@@ -77,8 +76,7 @@ def assess(problem: NetworkProblem, network: Network) -> Candidate:
             # The holdout is honest but small. Leave-one-out uses every row, but the search has
             # seen most of them. Together they rank models better than either does alone.
             losses = fit.left_out_residual**2
-            left_out = float(np.sqrt(losses.mean()))
-            selection = validation**_HOLDOUT_WEIGHT * left_out ** (1 - _HOLDOUT_WEIGHT)
+            selection = float(np.sqrt(validation * np.sqrt(losses.mean())))
     return Candidate(problem.as_model(fit), fit.error, validation, selection, losses)
 
 

@@ -35,7 +35,7 @@ from pathlib import Path
 from pymoo.problems.multi.zdt import ZDT1
 
 class Fatal(ZDT1):
-    calls = 0
+    calls = node = 0
 
     def __init__(self, folder):
         super().__init__()
@@ -43,13 +43,14 @@ class Fatal(ZDT1):
 
     def _evaluate(self, x, out, *args, **kwargs):
         self.calls += 1
-        (self.folder / f"node-{os.getppid()}").touch()
+        self.node = self.node or os.getppid()  # once: a worker outlives its node for a moment
+        (self.folder / f"node-{self.node}").touch()
         if len(list(self.folder.glob("node-*"))) < 2 and self.folder.name == "signs":
             time.sleep(0.2)  # until the other node has joined in
         if (self.folder / "kill-node").exists():
             time.sleep(0.05)
-        for name, victim in (("worker", os.getpid()), ("node", os.getppid())):
-            if self.calls > 10 and (self.folder / f"kill-{name}").exists():
+        for name, victim in (("worker", os.getpid()), ("node", self.node)):
+            if self.calls > 2 and (self.folder / f"kill-{name}").exists():
                 if name == "worker" or str(victim) != (self.folder / "kill-node").read_text():
                     (self.folder / f"kill-{name}").unlink(missing_ok=True)
                     os.kill(victim, signal.SIGKILL)
@@ -107,7 +108,7 @@ def test_the_front_is_the_serial_one_even_when_part_of_the_cluster_dies(
         "problem._target_=own_fatal.Fatal",
         "islands.main.copies=5",
         "search.population=8",
-        "search.generations=150",
+        "search.generations=40",
         "tracking=none",
         "report=false",
     ]

@@ -62,7 +62,7 @@ class Ray(Engine):
             stored = [ray.put(ray.cloudpickle.dumps(context))]
             # Plain tasks, not actors: they queue where CPUs are few, and rerun where a node is
             # lost.
-            remote = ray.remote(num_cpus=1, max_retries=RETRIES)(_run)
+            remote = ray.remote(num_cpus=1, max_retries=RETRIES, scheduling_strategy="SPREAD")(_run)
 
             def workers(function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> list[Any]:
                 try:
