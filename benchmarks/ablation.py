@@ -7,23 +7,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import geometric_mean, main, on_all_cores, settings, show, split
+from benchmarks.harness import geometric_mean, main, on_all_cores, show, split
+from rbfmo.config.composition.compose import compose
+from rbfmo.data.dataset import Rows
 from rbfmo.data.source import DataSource
 from rbfmo.data.table import Table
 from rbfmo.data.target import read_target
 from rbfmo.evolution.engines.serial import Serial
-from rbfmo.evolution.problem import Front
 from rbfmo.evolution.search import Search
-from rbfmo.rbf.memetic import greedy
-from rbfmo.rbf.problem import NetworkProblem
-from rbfmo.rbf.selection import assess
+from rbfmo.families.network.family import Networks
+from rbfmo.families.network.memetic import greedy
 from rbfmo.runs.config import load_config
 
 TABLES, SEEDS, ROWS, SECONDS = ("airfoil", "kin8nm"), 10, 1000, 4
 
 
 def variants() -> dict[str, Any]:
-    base = settings(
+    base = compose(
         "problem=regression", f"search.max_seconds={SECONDS}", "search.generations=100000"
     )
     islands = list(base["islands"].values())
@@ -58,23 +58,20 @@ def variants() -> dict[str, Any]:
 def one_run(path: Path, seed: int, label: str, config: Any) -> dict[str, Any]:
     train, test = split(pd.read_csv(path), seed)
     target = train.columns[-1]
-    dataset = DataSource(target=target).encode(
-        *read_target(Table(train.head(ROWS)), target, "regression")
-    )
-    problem = NetworkProblem(data=dataset, seed=seed)
-    search = Search(problem, load_config({**config, "seed": seed}).plan(problem))
-    with Serial().open(search, 1) as workers:
-        *_, state = search.evolve(workers)
-    front = Front(state.archive, state.reference)
-    if search.plan.generations == 0:  # a population of two would keep only the ends of the pass
-        ladder = greedy(problem, np.random.default_rng(seed))
-        front = Front(problem.evaluate_all(list(ladder)), state.reference)
+    table, column, values = read_target(Table(train.head(ROWS)), target, "regression")
+    dataset = DataSource(target=target).encode(table, column, Rows(np.empty((ROWS, 0)), values))
+    problem = Networks(schema=dataset.schema, rows=dataset.train, seed=seed)
+    plan = load_config({**config, "seed": seed}).plan(problem.population, problem.generations)
+    with Serial().open(search := Search(problem, plan), 1) as workers:
+        front = list(search.finish(workers).front)
+    if plan.generations == 0:  # a population of two would keep only the ends of the pass
+        front = problem.evaluate_all(list(greedy(problem, np.random.default_rng(seed))))
     errors, objectives = [], []
     for units in (8, 16, 32):
-        within = [s for s in front.solutions if s.objectives[1] <= units * (train.shape[1] + 1) + 1]
+        within = [s for s in front if s.objectives[1] <= units * (train.shape[1] + 1) + 1]
         best = min(within, key=lambda solution: solution.objectives[0])
         errors.append(
-            np.sqrt(np.mean((assess(problem, best.genome).model.predict(test) - test[target]) ** 2))
+            np.sqrt(np.mean((problem.model(best.genome).predict(test) - test[target]) ** 2))
         )
         objectives.append(best.objectives[0])
     return {

@@ -3,22 +3,21 @@
 import argparse
 import json
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import pandas as pd
 
 from benchmarks.harness import on_all_cores, search, show
-from rbfmo.evolution.outcome import Section
-from rbfmo.runs.report.page import chart
+from rbfmo.evolution.engines.serial import Serial
+from rbfmo.reporting.outcome import Section
+from rbfmo.reporting.page import chart
 
 FRESH_SEEDS = range(5)  # the study's own seeds are drawn from 2^31
 
 
 def loss(params: dict[str, float], seed: int) -> float:
     overrides = (f"{key}={value}" for key, value in params.items())
-    job = search("experiment=rules_paper", f"seed={seed}", *overrides)
-    return fmean(job.fold_error(fold) for fold in range(job.problem.folds))
+    return search("experiment=rules_paper", f"seed={seed}", *overrides).run(Serial()).score
 
 
 def main() -> None:

@@ -7,17 +7,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import hydra
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from joblib.externals.loky import ProcessPoolExecutor
-from omegaconf import OmegaConf
 
-from rbfmo.evolution.search import Search
-from rbfmo.paths import CONF
+from rbfmo.config.composition.compose import compose
+from rbfmo.reporting.display import display
 from rbfmo.runs.config import load_config
-from rbfmo.runs.report.display import display
 
 
 def main(
@@ -35,13 +32,8 @@ def main(
         parts[name](*([arguments.data] if data else []))
 
 
-def settings(*overrides: str) -> Any:
-    with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
-        return OmegaConf.to_container(hydra.compose("config", list(overrides)), resolve=True)
-
-
-def search(*overrides: str) -> Search:
-    return load_config(settings(*overrides)).build_search()
+def search(*overrides: str) -> Any:
+    return load_config(compose(*overrides)).experiment()
 
 
 def on_all_cores(function: Callable[..., Any], tasks: Iterable[Sequence[Any]]) -> list[Any]:

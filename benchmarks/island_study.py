@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from benchmarks.harness import show
-from rbfmo.evolution.outcome import Section
+from rbfmo.reporting.outcome import Section
+from rbfmo.reporting.page import chart
 from rbfmo.runs.comparison.block import Block
 from rbfmo.runs.comparison.statistics import ALPHA, holm, two_sample_test
 from rbfmo.runs.comparison.variants import Result, group
 from rbfmo.runs.folder import run_folders
-from rbfmo.runs.report.page import chart
 
 X1, X2, MIXED = "sequential_x1", "sequential_x2", "sequential_mixed"
 INTERVALS = (40, 20, 10, 5)

@@ -20,7 +20,6 @@ from benchmarks.harness import (
 )
 from rbfmo import RuleClassifier
 from rbfmo.evolution.engines.processes import Processes
-from rbfmo.evolution.search import Search
 
 LEAVES = (4, 8, 16)
 
@@ -105,15 +104,13 @@ def speed(_: Path) -> None:
             for row, memory in (with_peak_memory(planted, n) for n in (2_000, 100_000))
         ]
     )
-    paper = search("experiment=rules_paper")
 
     def ten_folds(count: int) -> None:
-        with Processes(count).open(paper, 10) as workers:
-            workers(Search.fold_error, range(10))
+        search("experiment=rules_paper").run(Processes(count))
 
     show(
         [
-            {"workers": count, "ten folds of the paper's EA, s": timed(ten_folds, count)[1]}
+            {"workers": count, "the paper's EA and its ten folds, s": timed(ten_folds, count)[1]}
             for count in (1, 2)
         ]
     )

@@ -31,7 +31,9 @@ data:
   ignore: null
   categorical: null
   ordered: null
+  keep: null
   group: null
+  time: null
   test_path: null
   folds: 0
   sheet: null
@@ -53,4 +55,4 @@ hydra:
     chdir: false
   callbacks:
     sweep_start:
-      _target_: rbfmo.runs.composition.sweep_start.SweepStart
+      _target_: rbfmo.config.composition.sweep_start.SweepStart

@@ -4,23 +4,41 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rbfmo.evolution.outcome import Outcome, Section
-    from rbfmo.evolution.problem import Problem
-    from rbfmo.models import load_model
-    from rbfmo.rbf.estimator import RBFRegressor
-    from rbfmo.rules.estimator import RuleClassifier
-
-__all__ = ["Outcome", "Problem", "RBFRegressor", "RuleClassifier", "Section", "load_model"]
+    from rbfmo.exports.expression import apply, case, cell
+    from rbfmo.learning.estimators.classifier import RuleClassifier
+    from rbfmo.learning.estimators.regressor import RBFRegressor
+    from rbfmo.learning.family import ClassFamily, Family
+    from rbfmo.learning.model import load_model
+    from rbfmo.problems.base import Problem
+    from rbfmo.reporting.outcome import Outcome, Section
 
 # Imported on first use: scikit-learn alone would add a second to every command.
 _MODULES = {
-    "Outcome": "evolution.outcome",
-    "Section": "evolution.outcome",
-    "Problem": "evolution.problem",
-    "load_model": "models",
-    "RBFRegressor": "rbf.estimator",
-    "RuleClassifier": "rules.estimator",
+    "ClassFamily": "learning.family",
+    "Family": "learning.family",
+    "Outcome": "reporting.outcome",
+    "Problem": "problems.base",
+    "RBFRegressor": "learning.estimators.regressor",
+    "RuleClassifier": "learning.estimators.classifier",
+    "Section": "reporting.outcome",
+    "apply": "exports.expression",
+    "case": "exports.expression",
+    "cell": "exports.expression",
+    "load_model": "learning.model",
 }
+__all__ = [
+    "ClassFamily",
+    "Family",
+    "Outcome",
+    "Problem",
+    "RBFRegressor",
+    "RuleClassifier",
+    "Section",
+    "apply",
+    "case",
+    "cell",
+    "load_model",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -53,6 +53,9 @@ class Ensemble:
         )
         self._output_prior = torch.as_tensor(rng.normal(size=shape))
         self._hidden, self._output = self._hidden_prior.clone(), self._output_prior.clone()
+        # Normal priors on the log scales, amplitude, noise and warp. A unit starts with about one
+        # wave across the space, however many inputs it has. The noise's prior is the widest, and
+        # its steps the longest, because it ranges from rounding to most of the spread.
         self._hyper_mean = torch.as_tensor(
             np.array([math.log(2.5 / math.sqrt(width))] * width + [0, -3, 0])
         )
@@ -126,7 +129,7 @@ class Ensemble:
         return self.unwarp(self.targets - (self._dual[..., 0] / precision).mean(0))
 
     def denoised(self, repeats: list[tuple[int, int]]) -> Tensor:
-        """Each trial's value without its luck.
+        """Each trial's value without its noise.
 
         What the networks cannot fit looks like noise to them. Pairs of trials at one point tell
         the two apart: if they agree, the observed values are trusted.
@@ -136,8 +139,10 @@ class Ensemble:
         gaps = [
             float(self.targets[first] - self.targets[second]) ** 2 / 2 for first, second in repeats
         ]
-        luck = min(1.0, 4 * float(np.mean(gaps)) / self.noise**2) if gaps else float(self.noisy)
-        return self.targets + luck * (mean - self.targets)
+        noise_share = (
+            min(1.0, 4 * float(np.mean(gaps)) / self.noise**2) if gaps else float(self.noisy)
+        )
+        return self.targets + noise_share * (mean - self.targets)
 
     def unwarp(self, standardised: Tensor) -> Array:
         bend = _bend(self._hyper)
@@ -146,9 +151,11 @@ class Ensemble:
 
     def _forward(self, points: Tensor, hyper: Tensor) -> _Pass:
         inputs = torch.nn.functional.pad(points * hyper[:_AMPLITUDE].exp(), (0, 1), value=1.0)
+        # f = gain v . cos(sums), so df/dv = gain cos(sums) and df/dsums = -gain v sin(sums).
         sums, start = inputs @ self._hidden, inputs @ self._hidden_prior
         gain = hyper[_AMPLITUDE].exp() * math.sqrt(2 / _UNITS)
         by_output, by_sum = gain * sums.cos(), sums.sin() * (-gain * self._output)
+        # at_prior = f(w) + J (w_prior - w) - f(w_prior)
         at_prior = (
             (by_output - gain * start.cos()) * self._output_prior - by_sum * (sums - start)
         ).sum(-1)
@@ -161,7 +168,11 @@ class Ensemble:
         )
 
     def _solve(self, hyper: Tensor) -> Tensor:
-        """Solve the linearised fit, and return its negative log evidence."""
+        """Solve the linearised fit, and return its negative log evidence.
+
+        Per member, with J the Jacobian (points, weights) and r the residual of `at_prior`:
+        K = J J' + noise^2 I, dual = K^-1 r, and -log evidence = r' dual / 2 + log det K / 2.
+        """
         # The warp squeezes poor results, so that a few of them cannot flatten the good region.
         logs = torch.log1p(_bend(hyper) * self._excess)
         warped = logs / _bend(hyper)

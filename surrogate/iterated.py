@@ -10,7 +10,7 @@ from torch import Tensor
 from surrogate.descent import Surface, descend, one_thread
 from surrogate.designs import sobol
 from surrogate.ensemble import Ensemble
-from surrogate.methods import NUDGE, Evidence
+from surrogate.proposer import NUDGE, Evidence
 from surrogate.space import Array, Space
 
 _CANDIDATES, _STARTS, _DESCENT_STEPS = 64, 6, 8
@@ -72,9 +72,10 @@ class IteratedProposer:
             gain = near * torch.special.ndtr(near) + torch.exp(-near * near / 2) / math.sqrt(
                 2 * math.pi
             )
-            # Another trial teaches little where the mean is already surer than one result.
-            news = 1 - noise / (deviation.square() + noise**2).sqrt()
-            return -(deviation * gain * news).log() - 6 * (z - near)
+            # Another trial teaches little where the mean is already surer than one result
+            # (Huang and others 2006, the augmented expected improvement).
+            discount = 1 - noise / (deviation.square() + noise**2).sqrt()
+            return -(deviation * gain * discount).log() - 6 * (z - near)
 
         return surface
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from surrogate.errors import TuningError
-from surrogate.methods import Method
+from surrogate.proposer import Method
 from surrogate.result import Result
 from surrogate.space import Dimension, Params
 from surrogate.study import Study

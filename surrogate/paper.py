@@ -8,7 +8,8 @@ from torch import Tensor
 
 from surrogate.descent import descend, one_thread
 from surrogate.designs import DESIGNS, sobol
-from surrogate.methods import Evidence, Paper
+from surrogate.proposer import Evidence
+from surrogate.settings import PaperSettings
 from surrogate.space import Array, Space
 
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
@@ -25,7 +26,7 @@ _WEIGHT_DECAY = 1e-3  # on the summed squared error; without any, the weights gr
 class Mlp(torch.nn.Module):
     """Equation 1, with biases."""
 
-    def __init__(self, inputs: int, settings: Paper, rng: np.random.Generator) -> None:
+    def __init__(self, inputs: int, settings: PaperSettings, rng: np.random.Generator) -> None:
         super().__init__()
 
         def layer(*shape: int) -> torch.nn.Parameter:
@@ -64,7 +65,7 @@ class Mlp(torch.nn.Module):
 
 
 class PaperProposer:
-    def __init__(self, settings: Paper, space: Space, seed: int) -> None:
+    def __init__(self, settings: PaperSettings, space: Space, seed: int) -> None:
         self._settings, self._space, self._seed = settings, space, seed
         self._samples = settings.samples
         self._queue: list[Array] = []

@@ -4,10 +4,11 @@ import base64
 import io
 import math
 from collections.abc import Callable
-from html import escape
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+import jinja2
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
@@ -16,13 +17,6 @@ from surrogate.ensemble import Ensemble
 from surrogate.result import Result
 from surrogate.space import Choice, Params, Space
 from surrogate.study import Study
-
-_STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 58rem; margin: 2rem auto; padding: 0 1rem }
-img { max-width: 100% }
-p { white-space: pre-line }
-td { padding: .1rem .6rem; font-size: .85rem }
-"""
 
 
 def importance(model: Ensemble, space: Space) -> dict[str, float]:
@@ -50,29 +44,28 @@ def write_report(study: Study, result: Result, path: Path) -> None:
         charts["Slices through the best settings"] = lambda figure: _slices(
             figure, study, model, result.params
         )
-    parts = [
-        f"<!doctype html><meta charset=utf-8><title>Tuning</title><style>{_STYLE}</style>",
-        f"<h1>Tuning</h1><p>{escape(result.summary)}</p>",
-    ]
-    for title, draw in charts.items():
-        image = io.BytesIO()
-        with matplotlib.rc_context({"text.parse_math": False, "legend.frameon": False}):
-            figure = Figure(figsize=(7.5, 4), layout="constrained")
-            draw(figure)
-            figure.savefig(image, format="png", dpi=120)
-        source = f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"
-        parts.append(f'<h2>{title}</h2><img alt="{title}" src="{source}">')
     names = list(study.space.dimensions)
     rows: list[list[Any]] = [["trial", "role", *names, "result"]]
     rows += [
         [t.number, t.role, *(t.params.get(n, "") for n in names), t.error or t.value]
         for t in result.trials
     ]
-    cells = ("".join(f"<td>{escape(_brief(cell))}</td>" for cell in row) for row in rows)
-    parts.append(
-        "<h2>Trials</h2><table>" + "".join(f"<tr>{row}</tr>" for row in cells) + "</table>"
+    source = (files(__package__) / "report.html").read_text(encoding="utf-8")
+    page = jinja2.Template(source, autoescape=True, trim_blocks=True).render(
+        summary=result.summary,
+        images={title: _png(draw) for title, draw in charts.items()},
+        rows=[map(_brief, row) for row in rows],
     )
-    path.write_text("\n".join(parts), encoding="utf-8")
+    path.write_text(page, encoding="utf-8")
+
+
+def _png(draw: Callable[[Figure], None]) -> str:
+    image = io.BytesIO()
+    with matplotlib.rc_context({"text.parse_math": False, "legend.frameon": False}):
+        figure = Figure(figsize=(7.5, 4), layout="constrained")
+        draw(figure)
+        figure.savefig(image, format="png", dpi=120)
+    return base64.b64encode(image.getvalue()).decode()
 
 
 def _brief(value: Any) -> str:

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from surrogate.errors import TuningError, require_torch
-from surrogate.methods import Evidence, Iterated, Method
+from surrogate.methods import Iterated
+from surrogate.proposer import Evidence, Method
 from surrogate.result import Confirmation, Result
 from surrogate.space import Dimension, Params, Space
 from surrogate.trials import Journal, Trial

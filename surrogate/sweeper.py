@@ -16,7 +16,7 @@ from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig, OmegaConf
 
 from surrogate.errors import TuningError
-from surrogate.methods import Method
+from surrogate.proposer import Method
 from surrogate.space import Choice, Dimension, Integer, Params, Real
 from surrogate.study import Study
 

@@ -77,7 +77,10 @@ def run(cli, tmp_path):
     def call(*settings):
         path = tmp_path / f"run{len(list(tmp_path.glob('run*')))}"
         quick = ("search.generations=2", "search.population=8", "tracking=none", "engine=serial")
-        result = cli(*quick, "report=false", f"hydra.run.dir={path}", *settings)
+        # Two generations at the usual interval would never migrate.
+        own_schedule = any(str(setting).startswith("migration=") for setting in settings)
+        migrating = () if own_schedule else ("migration.interval=1",)
+        result = cli(*quick, *migrating, "report=false", f"hydra.run.dir={path}", *settings)
         assert result.code == 0, result.err
         return Run(path, result.out)
 

@@ -1,19 +1,23 @@
-"""Problems and networks for the tests of `rbfmo.rbf`."""
+"""Problems and networks for the tests of `rbfmo.families.network`."""
 
 import numpy as np
 
 from rbfmo.data.columns import Column
-from rbfmo.data.dataset import Dataset, Rows
+from rbfmo.data.dataset import Rows
 from rbfmo.data.schema import Schema
-from rbfmo.rbf.network import Network, Unit
-from rbfmo.rbf.problem import NetworkProblem
+from rbfmo.families.network.family import Networks
+from rbfmo.families.network.network import Network, Unit
+from rbfmo.families.network.paper import f2
 
 
 def problem_on(X, y, **settings):
     inputs = tuple(Column(f"x{n}", "number") for n in range(X.shape[1]))
-    return NetworkProblem(
-        data=Dataset(Schema(inputs, Column("y", "number")), Rows(X, y)), **settings
-    )
+    return Networks(schema=Schema(inputs, Column("y", "number")), rows=Rows(X, y), **settings)
+
+
+def f2_problem():
+    data = f2.dataset()
+    return f2.F2(schema=data.schema, rows=data.train, regularise=False, shapes=["round"])
 
 
 def wavy_problem(**settings):

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from rbfmo.tabular import estimator
+from rbfmo.families.network.family import Networks
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SMALL = [
-    "search.generations=1",
+    "search.generations=2",
+    "migration.interval=1",
     "search.population=4",
     "tracking=none",
     "engine=serial",
@@ -26,10 +27,12 @@ def blocks(page, language):
 
 def shrunk(words):
     if words[0] == "resume":
-        return [word.replace("=200", "=2") for word in words]
+        return [word.replace("=200", "=3") for word in words]
     if words[0] in ("predict", "export", "compare"):
         return words
-    words = [re.sub(r"^seed=range.*", "seed=0,1", word) for word in words] + SMALL
+    own = {word.partition("=")[0] for word in words if "range" in word}
+    small = [setting for setting in SMALL if setting.partition("=")[0] not in own]
+    words = [re.sub(r"^seed=range.*", "seed=0,1", word) for word in words] + small
     text = " ".join(words)
     words += ["problem.max_parameters=20"] * ("concrete" in text or "four_islands" in text)
     words += ["hydra.sweeper.budget=2"] * ("tuning" in text or "surrogate" in text)
@@ -57,17 +60,12 @@ def test_commands_run(cli, houses, page):
     "page", [p for p in PAGES if blocks(p, "python")], ids=lambda page: page.name
 )
 def test_python_runs(houses, page, monkeypatch):
-    recipe = estimator.shipped_recipe
-    monkeypatch.setattr(
-        estimator,
-        "shipped_recipe",
-        lambda problem, seed, _: recipe(problem, seed, {"generations": 2}),
-    )
+    monkeypatch.setattr(Networks, "generations", 2)
     for block in blocks(page, "python"):
         exec(block, {})
 
 
 def test_the_example_on_the_page_is_the_one_that_is_tested():
     page = (ROOT / "docs/extending.md").read_text()
-    for name in ("coins.py", "experiment/mine.yaml"):
+    for name in ("coins.py", "experiment/mine.yaml", "steps.py", "experiment/steps.yaml"):
         assert (ROOT / "docs/example" / name).read_text() in page

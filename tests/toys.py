@@ -1,7 +1,7 @@
 """Small problems with known answers."""
 
 from rbfmo import Problem
-from rbfmo.evolution.parts import load_settings
+from rbfmo.config.parts import load_settings
 from rbfmo.evolution.plan import Recipe
 from rbfmo.evolution.search import Search
 
@@ -37,9 +37,11 @@ def search(problem, *, islands=2, interval=3, topology="ring", seed=0, **budget)
         "search": {"population": 12, "generations": 10, **budget},
         "operators": {name: {"_target_": f"toys.{name}"} for name in ("flip", "splice")},
         "islands": {"bits": {"copies": islands, "mutations": ["flip"], "crossovers": ["splice"]}},
-        "topology": {"_target_": f"rbfmo.evolution.topology.{topology}"},
-        "migration": {"_target_": "rbfmo.evolution.migration.Periodic", "interval": interval},
-        "emigrants": {"_target_": "rbfmo.evolution.migration.random_members", "count": 3},
-        "replacement": {"_target_": "rbfmo.evolution.migration.survival"},
+        "topology": {"_target_": f"topology/{topology}"},
+        "migration": {"_target_": "migration/periodic", "interval": interval},
+        "emigrants": {"_target_": "emigrants/random", "count": 3},
+        "replacement": {"_target_": "replacement/survival"},
     }
-    return Search(problem, load_settings(Recipe, settings, "").plan(problem))
+    return Search(
+        problem, load_settings(Recipe, settings, "").plan(problem.population, problem.generations)
+    )

@@ -1,2 +1,2 @@
-_target_: rbfmo.evolution.migration.best_members
+_target_: emigrants/best
 count: 25

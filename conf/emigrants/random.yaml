@@ -1,2 +1,2 @@
-_target_: rbfmo.evolution.migration.random_members
+_target_: emigrants/random
 count: 25

@@ -1,2 +1,2 @@
-_target_: rbfmo.evolution.engines.processes.Processes
+_target_: engine/processes
 workers: null  # default: one per core

@@ -1,2 +1,2 @@
-_target_: rbfmo.evolution.engines.ray.Ray
+_target_: engine/ray
 address: ???  # HOST:PORT of a running cluster

@@ -1,1 +1,1 @@
-_target_: rbfmo.evolution.engines.serial.Serial
+_target_: engine/serial

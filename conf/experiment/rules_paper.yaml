@@ -6,7 +6,7 @@ defaults:
   - override /problem: german_credit
 
 problem:
-  _target_: rbfmo.rules.paper.RuleSystems
+  _target_: problem/rule_systems
   w1: 1.0
   w2: 1.0
   w3: 1.0

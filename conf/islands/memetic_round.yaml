@@ -1,7 +1,7 @@
 # For round units, which have no terms to add or drop.
 structure:
   offspring: 12
-  initialisers: [greedy]
+  initialisers: [greedy_units]
   crossovers: [borrow_unit]
   crossover_probability: 0.15
   mutations: [grow_unit, drop_unit, replace_unit]
@@ -9,7 +9,7 @@ structure:
   local_search: refine
 parameters:
   offspring: 12
-  initialisers: [greedy]
+  initialisers: [greedy_units]
   mutations: [shake_unit]
   mutation_probability: 0.8
   local_search: refine

@@ -1,1 +1,1 @@
-_target_: rbfmo.evolution.migration.Never
+_target_: migration/none

@@ -1,3 +1,3 @@
-_target_: rbfmo.evolution.migration.OnStall
+_target_: migration/on_stall
 interval: 5
 tolerance: 0.001

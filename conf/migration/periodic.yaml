@@ -1,2 +1,2 @@
-_target_: rbfmo.evolution.migration.Periodic
+_target_: migration/periodic
 interval: 5

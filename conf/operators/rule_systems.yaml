@@ -1,12 +1,12 @@
 # Tables 1 and 3 of the tuning paper.
 random_system:
-  _target_: rbfmo.rules.paper.random_system
+  _target_: rules/random_system
   rules_per_set: 10
   max_atoms: 6
 swap_rules:
-  _target_: rbfmo.rules.paper.swap_rules
+  _target_: rules/swap_rules
 mutate_system:
-  _target_: rbfmo.rules.paper.MutateSystem
+  _target_: rules/mutate_system
   change_component: 0.5
   swap_atom: 0.2
   delete_rule: 0.2

@@ -4,7 +4,7 @@ defaults:
   - override /islands: memetic_round
 
 problem:
-  _target_: rbfmo.rbf.f2.F2
+  _target_: problem/f2
   shapes: [round]
   size: units
   regularise: false

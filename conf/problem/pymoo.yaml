@@ -5,5 +5,5 @@ defaults:
   - override /islands: vectors
 
 problem:
-  _target_: rbfmo.evolution.vectors.Catalogue
+  _target_: problem/pymoo
   name: null  # default: zdt1

@@ -3,7 +3,7 @@ defaults:
   - override /islands: memetic
 
 problem:
-  _target_: rbfmo.rbf.problem.NetworkProblem
+  _target_: problem/networks
   shapes: [round, ellipse, ridge]
   size: parameters
   regularise: true

@@ -4,6 +4,6 @@ defaults:
   - override /islands: rule_lists
 
 problem:
-  _target_: rbfmo.rules.problem.RulesProblem
+  _target_: problem/rule_lists
   costs: null  # costs[truth][prediction], such as {bad: {good: 5}}; other errors cost 1
   max_conditions: null

@@ -1,1 +1,1 @@
-_target_: rbfmo.evolution.migration.survival
+_target_: replacement/survival

@@ -1,1 +1,1 @@
-_target_: rbfmo.evolution.topology.full
+_target_: topology/full

@@ -1,1 +1,1 @@
-_target_: rbfmo.evolution.topology.isolated
+_target_: topology/none

@@ -1,1 +1,1 @@
-_target_: rbfmo.evolution.topology.ring
+_target_: topology/ring

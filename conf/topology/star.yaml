@@ -1,1 +1,1 @@
-_target_: rbfmo.evolution.topology.star
+_target_: topology/star

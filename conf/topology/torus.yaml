@@ -1,1 +1,1 @@
-_target_: rbfmo.evolution.topology.torus
+_target_: topology/torus

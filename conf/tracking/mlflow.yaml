@@ -1,2 +1,2 @@
-_target_: rbfmo.runs.tracking.mlflow.Mlflow
+_target_: tracking/mlflow
 experiment: rbfmo

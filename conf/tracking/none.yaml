@@ -1,1 +1,1 @@
-_target_: rbfmo.runs.tracking.base.Tracking
+_target_: tracking/none

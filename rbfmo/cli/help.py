@@ -24,6 +24,8 @@ Then
 Common settings (KEY=VALUE; add --cfg job to see them all)
   data.ignore=[a,b]        columns that must not be used
   data.group=COLUMN        keep related rows on one side of every split
+  data.time=COLUMN         validate on later rows
+  data.keep=[a,b]          keep far-out cells, or row numbers, in these columns
   data.test_path=FILE      rows for a final, independent figure
   data.folds=10            cross-validate the whole search
   seed=1  search.generations=200  search.population=50  search.max_seconds=60

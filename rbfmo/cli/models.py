@@ -3,22 +3,20 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from rbfmo.cli.terminal import warn
+from rbfmo.config.parts import load_settings
 from rbfmo.data.reader import read_table
 from rbfmo.data.table import FileFormat
 from rbfmo.data.writer import to_csv
-from rbfmo.evolution.parts import load_settings
-from rbfmo.models import load_model
+from rbfmo.learning.model import load_model
 
 
 def predict(model: Path, file: Path, settings: Sequence[str]) -> None:
     predictor = load_model(model)
-    form = load_settings(FileFormat, dict(map(_setting, settings)), "data")
-    table = read_table(file, form, predictor.schema.expected)
+    table = read_table(file, _file_format(settings), predictor.schema.expected)
     results = predictor.predict_table(table)
     cells = table.frame.rename(columns={name: f"input_{name}" for name in results})
     _write(to_csv(pd.concat([cells, results], axis=1)))
@@ -32,13 +30,13 @@ def export(model: Path, language: str) -> None:
     _write(load_model(model).export(language))
 
 
-def _setting(argument: str) -> tuple[str, Any]:
-    key, _, value = argument.removeprefix("data.").partition("=")
-    if key != "header":
-        return key, value
-    if value.isdecimal() or value.lower() in ("true", "false"):
-        return key, int(value) if value.isdecimal() else value.lower() == "true"
-    return key, [name.strip() for name in value.strip("[]").split(",")]
+def _file_format(settings: Sequence[str]) -> FileFormat:
+    if not settings:
+        return FileFormat()
+    from rbfmo.config.composition.compose import overridden
+
+    changes = [f"data.{setting.removeprefix('data.')}" for setting in settings]
+    return load_settings(FileFormat, overridden({"data": {}}, changes)["data"], "data")
 
 
 def _write(text: str) -> None:

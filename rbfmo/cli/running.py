@@ -8,16 +8,16 @@ import sys
 import traceback
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from rbfmo.cli.terminal import Quiet, Verbose, say, warn
+from rbfmo.config.composition.app import run_hydra
+from rbfmo.config.job import Job
 from rbfmo.errors import UserError
 from rbfmo.runs import launch
-from rbfmo.runs.composition.app import run_hydra
 from rbfmo.runs.folder import RunFolder, locked, run_folders
-from rbfmo.runs.job import Job
 from rbfmo.runs.sweep import Sweep
 
 _START = Path.cwd()  # paths are shown relative to it, also after `resume` has changed directory
@@ -27,7 +27,10 @@ def run(arguments: Sequence[str], changes: Sequence[str] | None = None) -> None:
     """Run what the arguments describe. With `changes`, even empty ones, continue that sweep."""
     with contextlib.ExitStack() as stack:
 
-        def begin_sweep(path: Path, tracking: dict[str, Any]) -> None:
+        def begin_sweep(path: Path, variants: list[dict[str, Any]]) -> None:
+            from rbfmo.runs.config import load_config
+
+            tracking = [load_config(settings) for settings in variants][-1].tracking
             stack.enter_context(locked(path))
             sweep = Sweep.load(path) if changes is not None else None
             if sweep is None and run_folders(path):
@@ -70,9 +73,10 @@ class _Task:
     changes: Sequence[str] | None
     driver: int
 
-    def __call__(self, job: Job, path: Path, in_sweep: bool) -> float:
-        if in_sweep:
-            return self._sweep_job(job, path)
+    def __call__(self, job: Job, path: Path, sweep_folder: Path | None) -> float:
+        if sweep_folder and (sweep := Sweep.load(sweep_folder)):
+            origin = replace(job.origin, mlflow_parent_id=sweep.mlflow_parent_id)
+            return self._sweep_job(replace(job, origin=origin), path)
         return _watched(path, lambda watcher: launch.start(job, path, watcher))
 
     def _sweep_job(self, job: Job, path: Path) -> float:

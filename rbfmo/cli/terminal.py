@@ -15,7 +15,7 @@ from rbfmo.text import printable
 if TYPE_CHECKING:
     import pandas as pd
 
-    from rbfmo.evolution.outcome import Outcome
+    from rbfmo.reporting.outcome import Outcome
 
 _MAX_ROWS, _MAX_COLUMNS = 20, 7
 # Markup and emoji are off, because names such as "[red]" or ":x:" come from users' tables.
@@ -32,7 +32,7 @@ def warn(text: str) -> None:
 
 
 def show_table(frame: pd.DataFrame, max_rows: int = _MAX_ROWS) -> None:
-    from rbfmo.runs.report.display import display
+    from rbfmo.reporting.display import display
 
     shown = display(frame)
     count = len(shown.rows)
@@ -104,7 +104,7 @@ class Verbose(Quiet):
             self._stage = stage
             self._bar.add_task(stage, total=total, count="")
             self._bar.start()
-        count = f"generation {done}/{total}" if total else ""
+        count = f"{done}/{total}" if total else ""
         self._bar.update(self._bar.task_ids[0], completed=done, count=count)
 
     def outcome(self, outcome: Outcome) -> None:

@@ -1,1 +1,1 @@
-"""Reading tables, encoding their columns, and splitting their rows."""
+"""Reading tables, and the schema that says what each cell means."""

@@ -5,10 +5,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+
+from rbfmo.arrays import Array, Mask
 
 Cells: TypeAlias = pd.Series  # of stripped text
-Mask = NDArray[np.bool_]
 
 # "None", "-" and the like can be real categories, so they mean "missing" only among numbers.
 MISSING = ("", "?", "na", "n/a", "#n/a", "nan", "null", "<na>", "nat")
@@ -77,7 +77,7 @@ def reads_two_ways(cells: Cells) -> Mask:
     return is_number(cells, ".") & is_number(cells, ",") & matches(cells, ".*[.,].*")
 
 
-def to_numbers(cells: Cells, decimal: str) -> NDArray[np.float64]:
+def to_numbers(cells: Cells, decimal: str) -> Array:
     """NaN where a cell is no number. `12%` is 0.12, as a spreadsheet stores it."""
     valid = is_number(cells, decimal)
     text = cells[valid].str.replace("[\u2212(]", "-", regex=True)

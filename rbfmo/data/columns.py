@@ -5,25 +5,25 @@ Dates become days since 1970, and categories their position in `Column.categorie
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pandas.api import types
 
+from rbfmo.arrays import Array
 from rbfmo.data import cells as parse
 from rbfmo.data import dates
 from rbfmo.data.table import Table, folded, spelling
 from rbfmo.errors import UserError
 
-Array = NDArray[np.float64]
 Kind = Literal["number", "date", "text"]
 
 UNSEEN = -1.0  # the code of a category that the column does not list; a missing cell is NaN
 _LARGEST = 1e150  # its square is still a float
+_FEW_VALUES = 5  # as in a flag or a code, whose mean is a value that no row has
 _STYLE_SAMPLE = 5_000  # rows that decide between a decimal point and a decimal comma
 
 
@@ -36,6 +36,20 @@ class Column:
     categories: tuple[str, ...] = ()
     ordered: bool = False
     decimal_comma: bool = False  # in training; then `1.234` in another file is not taken for 1.234
+    missing: tuple[float, ...] = ()  # wild values of training, which count as missing from then on
+    # For categories and for numbers with few values: each value, and its share of the rows.
+    shares: tuple[tuple[float, float], ...] = ()
+
+    def holding(self, values: Array) -> "Column":
+        """Return the column with the range and the shares of these training values."""
+        levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+        column = self
+        if self.kind != "text" and len(levels):
+            column = replace(column, low=float(levels[0]), high=float(levels[-1]))
+        if self.kind == "text" or len(levels) <= _FEW_VALUES:
+            shares = zip(levels.tolist(), (counts / counts.sum()).tolist(), strict=True)
+            column = replace(column, shares=tuple(shares))
+        return column
 
 
 def category_key(label: object) -> str:
@@ -74,9 +88,7 @@ class Parser:
         """Describe a training column, and return its values."""
         if kind != "text":
             values = self.values(name, Column(name, kind))
-            known = values[~np.isnan(values)]
-            low, high = (float(known.min()), float(known.max())) if len(known) else (None, None)
-            return Column(name, kind, low, high, decimal_comma=name in self._with_commas), values
+            return Column(name, kind, decimal_comma=name in self._with_commas), values
         dtype = self.table.frame[name].dtype
         if not order and isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
             order = [str(label) for label in dtype.categories]
@@ -114,7 +126,7 @@ class Parser:
                 )
         if (huge := np.abs(values) > _LARGEST).any():
             raise self.table.bad_cell(name, int(np.argmax(huge)), "is infinite or too large")
-        return values
+        return np.where(np.isin(values, column.missing), np.nan, values)
 
     def merged_labels(self, name: str, column: Column) -> str:
         """An example of two spellings that were read as one category, if there are any."""

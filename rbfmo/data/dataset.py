@@ -1,80 +1,63 @@
-"""Encoded rows, ready for a search, and the ways to split them."""
+"""Encoded rows, ready to learn from."""
 
 from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rbfmo.data.columns import Array
+from rbfmo.arrays import Array, Indices, Mask
 from rbfmo.data.schema import Schema
-from rbfmo.errors import UserError
-
-Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    inputs: Array
-    target: Array
+    inputs: Array  # (rows, columns): a number, days since 1970 or a category's code; NaN if missing
+    target: Array  # a number, or a class's code
     groups: Indices | None = None
+    times: Array | None = None
+    weights: Array | None = None  # how many rows each one stands for
 
     def __len__(self) -> int:
         return len(self.target)
 
-    def __getitem__(self, chosen: Indices | NDArray[np.bool_]) -> Rows:
-        groups = None if self.groups is None else self.groups[chosen]
-        return Rows(self.inputs[chosen], self.target[chosen], groups)
+    def __getitem__(self, chosen: Indices | Mask) -> Rows:
+        return Rows(
+            **{name: array[chosen] for name, array in vars(self).items() if array is not None}
+        )
+
+    @staticmethod
+    def joined(parts: Sequence[Rows]) -> Rows:
+        fields = {
+            k: [vars(p)[k] for p in parts] for k, v in vars(parts[0]).items() if v is not None
+        }
+        return Rows(**{name: np.concatenate(arrays) for name, arrays in fields.items()})
+
+    def mean(self, values: Array) -> float:
+        """Of one value per row, by the rows' weights."""
+        return float(np.average(values, weights=self.weights))
+
+    def at_most(self, count: int, seed: int = 0) -> Rows:
+        """A random sample, in the rows' own order."""
+        if len(self) <= count:
+            return self
+        return self[np.sort(np.random.default_rng(seed).permutation(len(self))[:count])]
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     schema: Schema
     train: Rows
-    test: Rows | None = None  # never reaches a search
-    folds: int = 0
+    validation: Rows | None = None  # rows that come with a test function, in the place of folds
+    test: Rows | None = None  # plays no part in any search or choice
     notes: Sequence[str] = ()
 
     @property
     def fingerprint(self) -> str:
         digest = hashlib.sha256(repr([column.categories for column in self.schema.inputs]).encode())
-        for array in (self.train.inputs, self.train.target, self.train.groups):
+        for array in vars(self.train).values():
             if array is not None:
                 digest.update(np.nan_to_num(array + 0.0, nan=np.inf).tobytes())
         return digest.hexdigest()[:16]
-
-    def parts(self, count: int, rng: np.random.Generator) -> Indices:
-        """Deal the training rows into `count` even parts, and return each row's part.
-
-        Groups stay whole, and each class is spread evenly. The target's values are used for no
-        more than that.
-        """
-        rows = self.train
-        groups = np.arange(len(rows)) if rows.groups is None else rows.groups
-        _, first, member, sizes = np.unique(
-            groups, return_index=True, return_inverse=True, return_counts=True
-        )
-        classes = rows.target[first] if self.schema.target.kind == "text" else np.zeros(len(first))
-        order = np.lexsort((rng.random(len(first)), classes))
-        part, filled = np.empty(len(first), np.intp), [0] * count
-        for group in order.tolist():
-            part[group] = lightest = filled.index(min(filled))
-            filled[lightest] += sizes[group]
-        return part[member]
-
-    def fold(self, index: int, seed: int) -> Dataset:
-        held = self.parts(self.folds, np.random.default_rng([seed, self.folds])) == index
-        return replace(self, train=self.train[~held], test=self.train[held], folds=0)
-
-    def __post_init__(self) -> None:
-        groups = self.train.groups
-        units, what = (
-            (len(self.train), "rows") if groups is None else (len(np.unique(groups)), "groups")
-        )
-        if units < 2:
-            raise UserError("data.group: at least 2 groups are needed, and 3 with data.folds")
-        if self.folds > units:
-            raise UserError(f"data.folds: at most {units}, the number of {what}; got {self.folds}")

@@ -1,11 +1,13 @@
 """Dates, as days since 1970."""
 
 import re
+from datetime import datetime, timedelta
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from rbfmo.arrays import Array, Mask
 from rbfmo.data.cells import EITHER_ORDER_DATE, PLAIN_DATE, Cells, matches
 
 _SHORT_YEAR = r"^(.*?\w[-/. ]\w+\.?,?[-/. ])(\d\d)\b"
@@ -33,7 +35,7 @@ def years_are_unclear(cells: Cells) -> bool:
     return bool(straddles or year_first)
 
 
-def to_days(cells: Cells, dayfirst: bool) -> NDArray[np.float64]:
+def to_days(cells: Cells, dayfirst: bool) -> Array:
     """NaN where a cell is no date."""
     short = _has_short_year(cells)
     cells = cells.mask(short, cells[short].str.replace(_SHORT_YEAR, _with_century, regex=True))
@@ -50,17 +52,21 @@ def to_days(cells: Cells, dayfirst: bool) -> NDArray[np.float64]:
     return days
 
 
-def days_since_1970(moments: pd.Series) -> NDArray[np.float64]:
+def days_since_1970(moments: pd.Series) -> Array:
     epoch = pd.Timestamp(0, unit="s", tz="UTC")
     elapsed = pd.to_datetime(moments, utc=True).dt.as_unit("us") - epoch
     return (elapsed.dt.total_seconds() / 86_400).to_numpy(float, na_value=np.nan)
+
+
+def moment(days: float) -> str:
+    return (datetime(1970, 1, 1) + timedelta(seconds=round(days * 86_400))).isoformat(" ")
 
 
 def _first_two(dates: Cells) -> NDArray[np.int64]:
     return dates.str.extract(r"^(\d+)\D(\d+)").to_numpy(int).T
 
 
-def _has_short_year(cells: Cells) -> NDArray[np.bool_]:
+def _has_short_year(cells: Cells) -> Mask:
     is_date = matches(cells, PLAIN_DATE) | matches(cells, EITHER_ORDER_DATE)
     return is_date & ~matches(cells, r"[^:]*\d{4}.*")
 

@@ -6,7 +6,8 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from rbfmo.data.cells import Mask, as_cells, is_missing, is_value
+from rbfmo.arrays import Mask
+from rbfmo.data.cells import as_cells, is_missing, is_value
 from rbfmo.data.table import name_key
 
 SAMPLE_ROWS = 300

@@ -11,8 +11,8 @@ import pyarrow.parquet
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from rbfmo.data.delimited import Row, find_separator, read_lines, split_lines
-from rbfmo.data.layout import Layout
 from rbfmo.data.limits import MAX_BYTES, check_size
+from rbfmo.data.outline import Outline
 from rbfmo.data.table import Expected, FileFormat, Table, folded, name_key
 from rbfmo.errors import UserError
 
@@ -38,7 +38,7 @@ def read_table(path: str | Path, form: FileFormat, expected: Expected) -> Table:
             lines = read_lines(path, form.encoding)
             separator = form.separator or find_separator(lines)
             rows = split_lines(lines, separator, str(path))
-        layout = Layout(
+        outline = Outline(
             _grid(rows, str(path)), form, expected, str(path), aligned=separator == "space"
         )
     except OSError as error:
@@ -48,7 +48,7 @@ def read_table(path: str | Path, form: FileFormat, expected: Expected) -> Table:
     # Semicolons are the mark of countries that write 1.234 for a thousand and more.
     usual_decimal = None if separator == ";" else "."
     return Table(
-        layout.body, str(path), form, layout.notes, layout.named, usual_decimal=usual_decimal
+        outline.body, str(path), form, outline.notes, outline.named, usual_decimal=usual_decimal
     )
 
 

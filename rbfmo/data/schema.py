@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rbfmo.data.columns import UNSEEN, Array, Column, Parser
+from rbfmo.arrays import Array
+from rbfmo.data.columns import UNSEEN, Column, Parser
 from rbfmo.data.table import Expected, Table, folded
 from rbfmo.errors import UserError
 
@@ -60,6 +61,10 @@ class Schema:
                 f"{table.source} lacks the column {column.name!r}{table.describe(column.name)}"
             )
         return found
+
+    def unseen_as_missing(self, values: Array) -> Array:
+        unseen = (values == UNSEEN) & [column.kind == "text" for column in self.inputs]
+        return np.where(unseen, np.nan, values) if unseen.any() else values
 
     def warnings(self, values: Array, needed: set[int]) -> list[str]:
         """For each row, what makes its prediction less trustworthy; "" if nothing does."""

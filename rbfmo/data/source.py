@@ -1,21 +1,25 @@
 """The `data` settings, and the way from them to a dataset."""
 
+import shlex
 from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import Field, StrictBool
 
+from rbfmo.arrays import Array, Indices
 from rbfmo.data.cells import as_cells, is_missing
-from rbfmo.data.columns import UNSEEN, Array, Column, Parser, category_key
-from rbfmo.data.dataset import Dataset, Indices, Rows
-from rbfmo.data.limits import MAX_CATEGORIES, MIN_ROWS
+from rbfmo.data.columns import UNSEEN, Column, Parser, category_key
+from rbfmo.data.dataset import Dataset, Rows
+from rbfmo.data.limits import MIN_ROWS
 from rbfmo.data.reader import read_table
 from rbfmo.data.schema import Schema
+from rbfmo.data.screening import is_identifier, why_useless
 from rbfmo.data.table import Expected, FileFormat, Table
-from rbfmo.data.target import Task, read_target
+from rbfmo.data.target import TargetKind, read_target
+from rbfmo.data.wild import wild_values
 from rbfmo.errors import UserError
 
 BUNDLED = "bundled:"  # the prefix of a path to a table that ships with the package
@@ -28,52 +32,70 @@ class DataSource(FileFormat):
     ignore: list[str] | str = field(default_factory=list)
     categorical: list[str] | str = field(default_factory=list)  # numbers that are only labels
     ordered: dict[str, list[str]] = field(default_factory=dict)  # categories from low to high
+    keep: StrictBool | list[str] | str = False  # wild cells and row numbers stay in these columns
     group: str | None = None
+    time: str | None = None
     test_path: str | None = None
     folds: Annotated[int, Field(ge=2, le=100)] | Literal[0] = 0
 
-    def load(self, task: Task) -> Dataset:
+    def load(self, wanted: TargetKind) -> Dataset:
         if self.path is None:
             raise UserError("data.path: name your table, as in data.path=FILE data.target=COLUMN")
         table = self._read(self.path, Expected([self.target] if self.target else []))
         if self.target is None:
             raise UserError(f"data.target: name the column to predict{table.describe('')}")
-        table, target, values = read_target(table, table.find(self.target, "data.target"), task)
+        table, target, values = read_target(table, table.find(self.target, "data.target"), wanted)
         if len(values) < MIN_ROWS:
             raise UserError(
                 f"{table.source} has {len(values)} usable rows; at least {MIN_ROWS} are needed"
             )
-        dataset = self.encode(table, target, values)
+        dataset = self.encode(table, target, Rows(np.empty((len(values), 0)), values))
         return self._with_test(dataset, self.test_path) if self.test_path else dataset
 
-    def encode(
-        self, table: Table, target: Column, target_values: Array, groups: Indices | None = None
-    ) -> Dataset:
-        """Work out the inputs of a table whose target is already known."""
-        group = table.find(self.group, "data.group") if self.group else None
+    def encode(self, table: Table, target: Column, given: Rows) -> Dataset:
+        """Work out the inputs of a table. `given` has its target, and any groups and times."""
+        group, time = (
+            table.find(name, f"data.{key}") if (name := getattr(self, key)) else None
+            for key in ("group", "time")
+        )
+        kept = table.names if self.keep is True else self._named(table, "keep")
+        notes: list[str] = []
+        if target.kind == "number" and self.keep is not True and target.name not in kept:
+            target, values = _without_wild(table, target, given.target, notes)
+            table = replace(table, frame=table.frame[~np.isnan(values)])
+            given = given[~np.isnan(values)]
         unused = {self.target and target.name, group, *self._named(table, "ignore")}
         orders = {table.find(name, "data.ordered"): order for name, order in self.ordered.items()}
         labels = {*orders, *self._named(table, "categorical")}
-        remedy = "those meet no condition" if target.kind == "text" else "its average fills them"
-        parser, notes, inputs = Parser(table), [], []
+        parser, inputs = Parser(table), []
         for name in (name for name in table.names if name not in unused):
             kind = "text" if name in labels else parser.kind(name)
             column, values = parser.learn(name, kind, orders.get(name, ()))
-            if reason := _useless(column, values):
+            if reason := why_useless(column, values):
                 notes.append(f"Left out {name!r}: {reason}.")
                 continue
+            if name not in kept and is_identifier(column, values, given.target):
+                notes.append(f"Left out {name!r}: it numbers the rows. {_to_keep(name)}")
+                continue
+            if name not in kept and kind == "number":
+                column, values = _without_wild(table, column, values, notes)
             if missing := int(np.isnan(values).sum()):
-                notes.append(f"{name!r} is missing in {missing} of {len(values)} rows; {remedy}.")
+                notes.append(f"{name!r} is missing in {missing} of {len(values)} rows.")
             if merged := parser.merged_labels(name, column):
                 notes.append(f"In {name!r}, these count as one category: {merged}.")
-            inputs.append((column, values))
+            inputs.append((column.holding(values), values))
         if not inputs:
             raise UserError(" ".join([f"{table.source} has no usable input column.", *notes]))
+        target = target.holding(given.target)
         schema = Schema(tuple(c for c, _ in inputs), target, tuple(table.names), table.named)
-        groups = _groups(table, group) if group else groups
-        rows = Rows(np.column_stack([values for _, values in inputs]), target_values, groups)
+        rows = Rows(
+            np.column_stack([values for _, values in inputs]),
+            given.target,
+            _groups(table, group) if group else given.groups,
+            read_times(table, time) if time else given.times,
+        )
         summary = f"Read {len(rows):,} rows. Target: {target.name}. Inputs: {schema.describe()}."
-        return Dataset(schema, rows, folds=self.folds, notes=[summary, *table.notes, *notes])
+        return Dataset(schema, rows, notes=[summary, *table.notes, *notes])
 
     def _read(self, path: str, expected: Expected) -> Table:
         if path.startswith(BUNDLED):
@@ -81,7 +103,7 @@ class DataSource(FileFormat):
         return read_table(path, self, expected)
 
     def _named(self, table: Table, setting: str) -> list[str]:
-        names = getattr(self, setting)
+        names = getattr(self, setting) or []
         return [
             table.find(n, f"data.{setting}") for n in ([names] if isinstance(names, str) else names)
         ]
@@ -104,23 +126,35 @@ class DataSource(FileFormat):
         return replace(dataset, test=test, notes=[*dataset.notes, note, *table.notes])
 
 
-def _useless(column: Column, values: Array) -> str | None:
-    known = values[~np.isnan(values)]
-    distinct = len(np.unique(known))
-    if distinct < 2:
-        return "it is constant" if distinct else "it is empty"
-    if (
-        column.kind == "text"
-        and not column.ordered
-        and (distinct == len(known) or distinct > max(20, len(known) / 2))
-    ):
-        return f"its text is different in almost every row ({distinct} of {len(known)})"
-    if len(column.categories) > MAX_CATEGORIES:
-        raise UserError(
-            f"{column.name!r} has {distinct:,} categories; the limit is {MAX_CATEGORIES:,}. "
-            "Merge some, or list the column in data.ignore"
+def _without_wild(
+    table: Table, column: Column, values: Array, notes: list[str]
+) -> tuple[Column, Array]:
+    wild = wild_values(values)
+    for value in wild:
+        rows = [str(row) for row in table.frame.index[values == value]]
+        where = f"row{'s' * (len(rows) > 1)} {', '.join(rows[:5])}"
+        more = f" and {len(rows) - 5} more" if len(rows) > 5 else ""
+        notes.append(
+            f"Column {column.name!r}, {where}{more}: {value:.12g} is far outside the rest, and "
+            f"counts as missing. {_to_keep(column.name)}"
         )
-    return None
+    return replace(column, missing=wild), np.where(np.isin(values, wild), np.nan, values)
+
+
+def _to_keep(name: str) -> str:
+    return f"To keep it, set {shlex.quote(f'data.keep={name}')}."
+
+
+def read_times(table: Table, name: str) -> Array:
+    parser = Parser(table)
+    if (kind := parser.kind(name)) == "text":
+        raise UserError(f"data.time: {name!r} holds text; allowed: a column of dates or numbers")
+    times = parser.learn(name, kind)[1]
+    if (missing := np.isnan(times)).any():
+        raise table.bad_cell(
+            name, int(np.argmax(missing)), "is no time; data.time needs one in each row"
+        )
+    return times
 
 
 def _groups(table: Table, name: str) -> Indices:

@@ -103,3 +103,20 @@ class Table:
         return UserError(
             f"{self.source}, row {self.frame.index[position]}, column {name!r}: {shown} {fault}"
         )
+
+
+def as_table(X: Any) -> Table:
+    """Rows are numbered from 0, as Python users count. Columns without names go by position."""
+    frame = pd.DataFrame(X).reset_index(drop=True)
+    named = all(isinstance(name, str) for name in frame.columns)
+    if named and frame.columns.has_duplicates:
+        raise UserError(
+            f"X has more than one column called {frame.columns[frame.columns.duplicated()][0]!r}"
+        )
+    for position, kind in enumerate(frame.dtypes):
+        if isinstance(kind, pd.PeriodDtype):
+            frame.isetitem(position, frame.iloc[:, position].dt.to_timestamp())
+        elif kind.kind == "m":  # durations, in days
+            frame.isetitem(position, frame.iloc[:, position].dt.total_seconds() / 86_400)
+    names = list(frame.columns) if named else [f"x{n}" for n in range(frame.shape[1])]
+    return Table(frame.set_axis(names, axis=1), "X", named=named, by_position=not named)

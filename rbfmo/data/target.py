@@ -5,20 +5,21 @@ from typing import Literal
 
 import numpy as np
 
-from rbfmo.data.columns import Array, Column, Parser
+from rbfmo.arrays import Array
+from rbfmo.data.columns import Column, Parser
 from rbfmo.data.limits import MAX_CLASSES
 from rbfmo.data.table import Table
 from rbfmo.errors import UserError
 
-Task = Literal["regression", "classification"]
+TargetKind = Literal["regression", "classification"]
 
 _MAX_WHOLE_CLASSES, _MAX_OTHER_CLASSES = 20, 5  # more different numbers are a quantity
 
 
-def read_target(table: Table, name: str, task: Task) -> tuple[Table, Column, Array]:
+def read_target(table: Table, name: str, wanted: TargetKind) -> tuple[Table, Column, Array]:
     """Return the table without the rows that lack a target, and the target."""
     kind = Parser(table).kind(name)
-    if task == "regression" and kind != "number":
+    if wanted == "regression" and kind != "number":
         raise UserError(
             f"data.target: {name!r} holds {kind} values, not numbers; for classes use problem=rules"
         )
@@ -27,15 +28,15 @@ def read_target(table: Table, name: str, task: Task) -> tuple[Table, Column, Arr
         note = f"Dropped {missing} of {len(values)} rows, which have no target."
         table = replace(table, frame=table.frame[~np.isnan(values)], notes=[*table.notes, note])
         values = values[~np.isnan(values)]
-    if task == "classification" and kind == "number":
+    if wanted == "classification" and kind == "number":
         _refuse_continuous(name, values)
         column, values = Parser(table).learn(name, "text")
-    elif task == "regression" and _ends_in_its_sum(values):
+    elif wanted == "regression" and _ends_in_its_sum(values):
         note = f"Skipped row {table.frame.index[-1]}: its target is the sum of all the others."
         table = replace(table, frame=table.frame.iloc[:-1], notes=[*table.notes, note])
         column, values = Parser(table).learn(name, kind)
     if len(np.unique(values)) < 2 <= len(values):
-        what = "class" if task == "classification" else "value"
+        what = "class" if wanted == "classification" else "value"
         raise UserError(f"data.target: {name!r} has only one {what}, so there is nothing to learn")
     if (count := len(column.categories)) > MAX_CLASSES:
         raise UserError(f"data.target: {name!r} has {count} classes; the limit is {MAX_CLASSES}")

@@ -6,14 +6,14 @@ from typing import Any
 
 from rbfmo.evolution.island import Island
 from rbfmo.evolution.nsga2 import Record
-from rbfmo.evolution.problem import Problem, Solution
+from rbfmo.evolution.problem import SearchProblem, Solution
 from rbfmo.evolution.search import State
 from rbfmo.storage import reading, stamp, write_json
 
-VERSION = 1
+VERSION = 2
 
 
-def save_checkpoint(path: Path, state: State, problem: Problem[Any]) -> None:
+def save_checkpoint(path: Path, state: State, problem: SearchProblem[Any]) -> None:
     def stored(solution: Solution[Any]) -> list[Any]:
         return [problem.encode(solution.genome), solution.objectives, solution.violation]
 
@@ -30,7 +30,8 @@ def save_checkpoint(path: Path, state: State, problem: Problem[Any]) -> None:
     write_json(path, data, indent=None)
 
 
-def load_checkpoint(path: Path, problem: Problem[Any]) -> State:
+def load_checkpoint(path: Path, problem: SearchProblem[Any]) -> tuple[State, int]:
+    """Return the state, and the version of the format in which it was stored."""
     with reading(path, "checkpoint", VERSION) as data:
 
         def solutions(stored: list[list[Any]]) -> tuple[Solution[Any], ...]:
@@ -38,7 +39,7 @@ def load_checkpoint(path: Path, problem: Problem[Any]) -> State:
                 Solution(problem.decode(g), tuple(point), excess) for g, point, excess in stored
             )
 
-        return State(
+        state = State(
             islands=tuple(
                 Island(**{**i, "members": solutions(i["members"])}) for i in data["islands"]
             ),
@@ -49,3 +50,4 @@ def load_checkpoint(path: Path, problem: Problem[Any]) -> State:
             migrations=data["migrations"],
             seconds=data["seconds"],
         )
+        return state, data["format_version"]

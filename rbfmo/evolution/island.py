@@ -11,7 +11,7 @@ import numpy as np
 
 from rbfmo.errors import UserError
 from rbfmo.evolution.operators import Speciality
-from rbfmo.evolution.problem import Problem, Solution
+from rbfmo.evolution.problem import SearchProblem, Solution
 from rbfmo.evolution.survival import merit_order
 
 FAILED = sys.float_info.max  # the violation of a genome that could not be evaluated
@@ -32,7 +32,7 @@ class Island:
         return rng
 
 
-def evaluate(problem: Problem[Any], genomes: Sequence[Any]) -> list[Solution[Any]]:
+def evaluate(problem: SearchProblem[Any], genomes: Sequence[Any]) -> list[Solution[Any]]:
     """Evaluate, and make failures infeasible: NaN would corrupt the sorting without a sign."""
     solutions = problem.evaluate_all(genomes)
     count = len(problem.objectives)
@@ -49,8 +49,8 @@ def evaluate(problem: Problem[Any], genomes: Sequence[Any]) -> list[Solution[Any
     ]
 
 
-def found_island(
-    problem: Problem[Any],
+def initial_island(
+    problem: SearchProblem[Any],
     speciality: Speciality,
     start_seed: np.random.SeedSequence,
     own_seed: np.random.SeedSequence,
@@ -59,7 +59,7 @@ def found_island(
     rng = np.random.default_rng(start_seed)
     before = problem.local_evaluations
     refine = speciality.refine_start
-    wanted = math.ceil(speciality.population / 2) if refine else speciality.population
+    wanted = math.ceil((speciality.start or speciality.population) / (2 if refine else 1))
     genomes: dict[Any, None] = {}
     for initialiser in islice(cycle(speciality.initialisers), wanted * _DRAWS_PER_MEMBER):
         genomes.update(dict.fromkeys(initialiser(problem, rng)))

@@ -23,7 +23,7 @@ from pymoo.core.termination import NoTermination
 
 from rbfmo.evolution.island import Island, evaluate
 from rbfmo.evolution.operators import Speciality
-from rbfmo.evolution.problem import Problem, Solution
+from rbfmo.evolution.problem import SearchProblem, Solution
 from rbfmo.evolution.survival import hypervolume, merit_order
 
 _CONFIG = Individual.default_config()  # shared, because each would make its own
@@ -54,7 +54,7 @@ def record(
 
 
 def advance(
-    problem: Problem[Any],
+    problem: SearchProblem[Any],
     speciality: Speciality,
     island: Island,
     generations: int,
@@ -125,7 +125,9 @@ _Child = tuple[Any, tuple[str, ...]]  # a genome, and the operators that made it
 class _Breeding(InfillCriterion):  # type: ignore[misc]
     """Mating that tosses its coins first. pymoo's runs every operator, then discards some work."""
 
-    def __init__(self, problem: Problem[Any], speciality: Speciality, used: Counter[str]) -> None:
+    def __init__(
+        self, problem: SearchProblem[Any], speciality: Speciality, used: Counter[str]
+    ) -> None:
         super().__init__()
         self.problem, self.speciality, self.used = problem, speciality, used
 

@@ -4,8 +4,10 @@ An operator is any callable of the right shape. It draws only from `rng`, and re
 genomes without changing the ones it was given.
 """
 
+import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Any, Protocol
 
 import numpy as np
@@ -40,6 +42,7 @@ class Speciality:
     name: str
     population: int
     offspring: int
+    start: int | None = None  # genomes that are enough to begin with; default: the population
     initialisers: Sequence[Initialiser] = (sample,)
     refine_start: Mutation | None = None  # makes half of the first population from the other half
     crossovers: Sequence[tuple[str, Crossover]] = ()
@@ -47,3 +50,18 @@ class Speciality:
     local_search: Mutation | None = None  # applied to every child, last
     crossover_probability: float = 0.5
     mutation_probability: float = 0.5
+
+
+def merged(specialities: Sequence[Speciality]) -> Speciality:
+    """One population that has every island's operators, and as many children. It starts small."""
+    return replace(
+        specialities[0],
+        start=math.ceil(specialities[0].population / 3),
+        offspring=sum(each.offspring for each in specialities),
+        crossovers=[named for each in specialities for named in each.crossovers],
+        mutations=[named for each in specialities for named in each.mutations],
+        crossover_probability=fmean(
+            s.crossover_probability * bool(s.crossovers) for s in specialities
+        ),
+        mutation_probability=max(each.mutation_probability for each in specialities),
+    )

@@ -1,24 +1,17 @@
 """From settings to a plan. The command line and the estimators both come through here."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-import yaml
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
+from rbfmo.config.parts import Node, Probability, build, load_settings, unknown
 from rbfmo.errors import UserError
 from rbfmo.evolution.migration import Migration
 from rbfmo.evolution.nsga2 import takes
 from rbfmo.evolution.operators import Speciality, sample
-from rbfmo.evolution.parts import build, load_settings, unknown
-from rbfmo.evolution.problem import Problem
 from rbfmo.evolution.search import Plan
 from rbfmo.evolution.topology import links
-from rbfmo.paths import CONF
-
-Probability = Annotated[float, Field(ge=0, le=1)]
-Node = dict[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,17 +52,19 @@ class Recipe:
     emigrants: Node
     replacement: Node
 
-    def plan(self, problem: Problem[Any] | type[Problem[Any]]) -> Plan:
+    def plan(self, population: int, generations: int) -> Plan:
+        """`population` and `generations` are the defaults, which `search` may replace."""
         if not self.islands:
             raise UserError("islands: at least one island is needed")
-        population = self.search.population or problem.population
+        population = self.search.population or population
         operators = {
             name: build(node, f"operators.{name}") for name, node in self.operators.items()
         }
         specialities = [
             s for name in self.islands for s in self._specialities(name, population, operators)
         ]
-        generations = self.search.generations
+        if self.search.generations is not None:
+            generations = self.search.generations
         return Plan(
             specialities=specialities,
             migration=Migration(
@@ -78,7 +73,7 @@ class Recipe:
                 build(self.emigrants, "emigrants"),
                 build(self.replacement, "replacement"),
             ),
-            generations=problem.generations if generations is None else generations,
+            generations=generations,
             seed=self.seed,
             max_seconds=self.search.max_seconds,
             same_start=self.search.same_start,
@@ -150,18 +145,3 @@ class Recipe:
             )
             for copy in range(island.copies)
         ]
-
-
-def shipped_recipe(problem: str, seed: int, search: Mapping[str, Any]) -> Recipe:
-    """Return the recipe that `problem=NAME` brings, for callers that do not run Hydra."""
-    choices: dict[str, str] = {}
-    for entry in (*_read("config")["defaults"], *_read(f"problem/{problem}")["defaults"]):
-        if isinstance(entry, dict):
-            choices |= {group.removeprefix("override /"): name for group, name in entry.items()}
-    groups = ("operators", "islands", "topology", "migration", "emigrants", "replacement")
-    nodes = {group: _read(f"{group}/{choices[group]}") for group in groups}
-    return load_settings(Recipe, {"seed": seed, "search": search, **nodes}, "")
-
-
-def _read(name: str) -> Any:
-    return yaml.safe_load((CONF / f"{name}.yaml").read_text(encoding="utf-8"))

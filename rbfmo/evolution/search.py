@@ -1,22 +1,21 @@
 """The coordinator: epochs on an engine, migration between them, and the archive."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from rbfmo.errors import UserError
-from rbfmo.evolution.engines.base import Engine, Workers
-from rbfmo.evolution.engines.serial import Serial
-from rbfmo.evolution.island import FAILED, Island, found_island
+from rbfmo.evolution.engines.base import Workers
+from rbfmo.evolution.island import FAILED, Island, evaluate, initial_island
 from rbfmo.evolution.migration import Migration
 from rbfmo.evolution.nsga2 import Epoch, Record, advance, record
 from rbfmo.evolution.operators import Speciality
-from rbfmo.evolution.outcome import Outcome
-from rbfmo.evolution.problem import Front, Problem, Solution
-from rbfmo.evolution.survival import non_dominated, reference_beyond
+from rbfmo.evolution.problem import SearchProblem, Solution
+from rbfmo.evolution.survival import merit_order, non_dominated, reference_beyond
 
 _MIN_ARCHIVE = 200
 # A slow epoch is cut at about this length, so that progress shows and checkpoints are written.
@@ -31,6 +30,7 @@ class Plan:
     migration: Migration
     generations: int
     seed: int
+    stream: tuple[int, ...] = ()  # sets apart searches that share a seed
     max_seconds: float | None = None
     same_start: bool = False
 
@@ -55,12 +55,22 @@ class State:
     def evaluations(self) -> int:
         return sum(island.evaluations for island in self.islands)
 
+    @property
+    def front(self) -> tuple[Solution[Any], ...]:
+        """The archive, by rising last objective."""
+        if not self.archive:
+            raise UserError(
+                "the search found nothing that keeps the constraints and has finite objectives; "
+                "loosen the constraints, or raise search.generations"
+            )
+        return self.archive
+
 
 @dataclass(frozen=True)
 class Search:
     """A problem and a plan. Engines send it to each worker once."""
 
-    problem: Problem[Any]
+    problem: SearchProblem[Any]
     plan: Plan
 
     def evolve(self, workers: Workers, state: State | None = None) -> Iterator[State]:
@@ -84,31 +94,26 @@ class Search:
             state = replace(state, seconds=time.perf_counter() - began)
             yield state
 
-    def conclude(self, workers: Workers, state: State) -> Outcome:
-        if not state.archive:
-            raise UserError(
-                "the search found nothing that keeps the constraints and has finite objectives; "
-                "loosen the constraints, or raise search.generations"
-            )
-        return self.problem.conclude(
-            Front(state.archive, state.reference),
-            lambda function, tasks: workers(Search._call, [(function, task) for task in tasks]),
-        )
-
-    def run(self, engine: Engine) -> Outcome:
+    def finish(self, workers: Workers) -> State:
         """Search to the end with nothing watching."""
-        with engine.open(self, len(self.plan.specialities)) as workers:
-            for state in self.evolve(workers):  # noqa: B007  (only the last state is wanted)
-                pass
-            return self.conclude(workers, state)
+        return deque(self.evolve(workers), maxlen=1).pop()
 
-    def fold_error(self, index: int) -> float:
-        """Run the whole search inside one fold, and return its error on the fold's test rows."""
-        outcome = Search(self.problem.fold(index), self.plan).run(Serial())
-        return outcome.metrics["test_error"]
+    def evaluated_again(self, state: State) -> State:
+        """Return the state with the objectives that the problem gives now."""
+
+        def again(solutions: Sequence[Solution[Any]]) -> list[Solution[Any]]:
+            return evaluate(self.problem, [solution.genome for solution in solutions])
+
+        islands = []
+        for island in state.islands:
+            members = again(island.members)
+            order = merit_order(members, len(members), island.rng())
+            islands.append(replace(island, members=tuple(members[i] for i in order)))
+        archive = non_dominated(again(state.archive), len(state.archive))
+        return replace(state, islands=tuple(islands), archive=archive)
 
     def _begin(self, workers: Workers) -> State:
-        islands = tuple(workers(Search._found, range(len(self.plan.specialities))))
+        islands = tuple(workers(Search._initial, range(len(self.plan.specialities))))
         members = [member for island in islands for member in island.members]
         reference = self.problem.reference
         if reference is None:
@@ -129,7 +134,7 @@ class Search:
         tasks = [
             (n, island, generations, state.reference) for n, island in enumerate(state.islands)
         ]
-        epochs: list[Epoch] = workers(Search._advance, tasks)
+        epochs = list(workers(Search._advance, tasks))
         for step in range(generations):
             records = tuple(epoch.records[step] for epoch in epochs)
             newcomers = [solution for epoch in epochs for solution in epoch.newcomers[step]]
@@ -148,19 +153,15 @@ class Search:
         return replace(state, archive=archive, history=history, discoveries=discoveries)
 
     def _seed(self, stream: int, index: int) -> np.random.SeedSequence:
-        return np.random.SeedSequence(self.plan.seed, spawn_key=(stream, index))
+        return np.random.SeedSequence(self.plan.seed, spawn_key=(*self.plan.stream, stream, index))
 
-    # The three methods below run on the workers.
+    # The two methods below run on the workers.
 
-    def _found(self, index: int) -> Island:
+    def _initial(self, index: int) -> Island:
         start = self._seed(_START_STREAM, 0 if self.plan.same_start else index)
         own = self._seed(_ISLAND_STREAM, index)
-        return found_island(self.problem, self.plan.specialities[index], start, own)
+        return initial_island(self.problem, self.plan.specialities[index], start, own)
 
     def _advance(self, task: tuple[int, Island, int, tuple[float, ...]]) -> Epoch:
         index, island, generations, reference = task
         return advance(self.problem, self.plan.specialities[index], island, generations, reference)
-
-    def _call(self, call: tuple[Callable[[Any, Any], Any], Any]) -> Any:
-        function, task = call
-        return function(self.problem, task)

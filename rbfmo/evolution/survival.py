@@ -5,9 +5,9 @@ from typing import Any
 
 import moocore
 import numpy as np
-from numpy.typing import NDArray
 from pymoo.operators.survival.rank_and_crowding.metrics import calc_crowding_distance
 
+from rbfmo.arrays import Array
 from rbfmo.evolution.problem import Solution
 
 Solutions = Sequence[Solution[Any]]
@@ -35,7 +35,7 @@ def merit_order(solutions: Solutions, count: int, rng: np.random.Generator) -> l
     return order[:count].tolist()
 
 
-def _crowding(points: NDArray[np.float64]) -> NDArray[np.float64] | float:
+def _crowding(points: Array) -> Array | float:
     return calc_crowding_distance(points) if len(points) > 2 else np.inf
 
 
@@ -63,7 +63,7 @@ def hypervolume(solutions: Solutions, reference: Sequence[float]) -> float:
     return volume(np.array(points).reshape(-1, len(reference)), reference)
 
 
-def volume(points: NDArray[np.float64], reference: Sequence[float]) -> float:
+def volume(points: Array, reference: Sequence[float]) -> float:
     """Hypervolume, approximated past five objectives, where the exact one takes minutes."""
     if len(points) == 0:
         return 0.0
@@ -72,7 +72,7 @@ def volume(points: NDArray[np.float64], reference: Sequence[float]) -> float:
     return float(moocore.hypervolume(points, ref=list(reference)))
 
 
-def reference_beyond(points: NDArray[np.float64]) -> tuple[float, ...]:
+def reference_beyond(points: Array) -> tuple[float, ...]:
     """A point a tenth of the range past the worst value of each objective."""
     spans = np.ptp(points, axis=0)
     return tuple((points.max(axis=0) + 0.1 * np.where(spans > 0, spans, 1.0)).tolist())

@@ -4,13 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from rbfmo.config.parts import Node, build, load_settings, locate, prepare
 from rbfmo.data.source import DataSource
 from rbfmo.errors import UserError
-from rbfmo.evolution.parts import build, load_settings, prepare
-from rbfmo.evolution.plan import Node, Recipe
-from rbfmo.evolution.problem import Problem
-from rbfmo.evolution.search import Search
-from rbfmo.evolution.vectors import as_problem
+from rbfmo.evolution.plan import Recipe
+from rbfmo.learning.family import GIVEN, Family
+from rbfmo.learning.protocol import Learning, learning
+from rbfmo.problems.base import Problem
+from rbfmo.problems.optimisation import Optimisation
+from rbfmo.problems.vectors import as_problem
+
+Experiment = Learning | Optimisation
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,29 +26,39 @@ class Config(Recipe):
     report: bool = True
     score: Literal["problem", "hypervolume"] = "problem"
 
-    def build_search(self) -> Search:
+    def experiment(self) -> Experiment:
         """Build the problem, which reads its data, and the plan."""
-        target, arguments = self._problem_call()
-        problem = as_problem(target(**arguments))
-        return Search(problem, self.plan(problem))
+        kind, arguments = self._problem_call()
+        if _is_family(kind):
+            dataset = kind.own_data() if kind.own_data else self.data.load(kind.target)
+            return learning(kind, arguments, dataset, self, self.data.folds)
+        problem = as_problem(kind(**arguments))
+        return Optimisation(problem, self.plan(problem.population, problem.generations))
 
     def _problem_call(self) -> tuple[Any, dict[str, Any]]:
-        target, arguments = prepare(self.problem, "problem", {"data": self.data, "seed": self.seed})
-        if "data" not in arguments and self.data != DataSource():
+        kind = locate(self.problem, "problem")
+        offered = GIVEN if _is_family(kind) else {"data": self.data, "seed": self.seed}
+        arguments = prepare(self.problem, "problem", offered)[1]
+        reads_table = not kind.own_data if _is_family(kind) else "data" in arguments
+        if not reads_table and self.data != DataSource():
             key = next(
                 key for key, value in vars(self.data).items() if value != vars(DataSource())[key]
             )
             raise UserError(
                 f"data.{key}: this problem reads no table; add problem=regression or problem=rules"
             )
-        return target, arguments
+        return kind, arguments
+
+
+def _is_family(kind: Any) -> bool:
+    return isinstance(kind, type) and issubclass(kind, Family)
 
 
 def load_config(settings: Mapping[str, Any]) -> Config:
     """Check all that can be checked without reading data or starting anything."""
     config = load_settings(Config, settings, "")
     config._problem_call()
-    config.plan(Problem)
+    config.plan(Problem.population, Problem.generations)
     build(config.engine, "engine")
     build(config.tracking, "tracking")
     return config

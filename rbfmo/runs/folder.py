@@ -11,12 +11,14 @@ from typing import Any
 import filelock
 import yaml
 
+from rbfmo.config.job import Job, Origin
+from rbfmo.config.migrations import run_settings
 from rbfmo.errors import UserError
-from rbfmo.runs.job import Job, Origin
 from rbfmo.storage import PARTIAL, reading, stamp, write_file, write_json
 
 VERSION = 1
 SUMMARY, CONFIG, CHECKPOINT, LOCK = "summary.json", "config.yaml", "checkpoint.json", ".lock"
+FOLDS = "folds"
 _LIBRARIES = ("rbfmo", "pymoo", "numpy", "scipy", "pandas", "hydra-core")
 
 
@@ -30,7 +32,9 @@ def locked(folder: Path) -> Iterator[None]:
     except filelock.Timeout:
         raise UserError(f"{folder} is in use by a run that is still going") from None
     try:
-        for leftover in (*folder.glob(f".*{PARTIAL}"), *folder.glob(f"models/.*{PARTIAL}")):
+        for leftover in (
+            f for place in (".", "models", FOLDS) for f in (folder / place).glob(f".*{PARTIAL}")
+        ):
             leftover.unlink()
         yield
     finally:
@@ -41,7 +45,7 @@ def locked(folder: Path) -> Iterator[None]:
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.checkpoint = path / CHECKPOINT
+        self.checkpoint, self.folds = path / CHECKPOINT, path / FOLDS
 
     @property
     def started(self) -> bool:
@@ -51,6 +55,7 @@ class RunFolder:
         ours = (
             SUMMARY,
             CHECKPOINT,
+            FOLDS,
             "front.csv",
             "history.csv",
             "model.json",
@@ -88,7 +93,9 @@ class RunFolder:
         with reading(self.path / SUMMARY, "summary", VERSION) as summary:
             origin = Origin(**summary["origin"])
         try:
-            return Job(dict(yaml.safe_load((self.path / CONFIG).read_bytes())), origin)
+            return Job(
+                run_settings(dict(yaml.safe_load((self.path / CONFIG).read_bytes()))), origin
+            )
         except (OSError, yaml.YAMLError, TypeError, ValueError) as error:
             raise UserError(f"cannot read {self.path / CONFIG}: {error}") from None
 

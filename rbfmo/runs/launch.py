@@ -6,18 +6,15 @@ its first second can be resumed too.
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import yaml
-
+from rbfmo.config.composition.compose import overridden
+from rbfmo.config.job import Job, allow_imports
 from rbfmo.errors import UserError
-from rbfmo.paths import CONF
 from rbfmo.runs.folder import RunFolder, locked
-from rbfmo.runs.job import Job, allow_imports
 
 if TYPE_CHECKING:
     from rbfmo.runs.run import Watcher
@@ -72,22 +69,10 @@ def resume(path: Path, changes: Sequence[str], watcher: Watcher, cores: int | No
 
 
 def changed(job: Job, changes: Sequence[str]) -> Job:
-    settings = copy.deepcopy(job.settings)
-    for key, _, value in sorted(change.partition("=") for change in changes):
+    for key, _, value in (change.partition("=") for change in changes):
         if key not in _CHANGEABLE or not value:
             raise UserError(
                 f"{key}: cannot be set on resume; allowed: "
                 f"{', '.join(f'{k}=...' for k in _CHANGEABLE)}"
             )
-        group, _, name = key.partition(".")
-        if name:
-            # The schema converts any other text to the setting's type.
-            settings[group][name] = (
-                int(value) if value.isdecimal() else None if value == "null" else value
-            )
-        else:
-            options = {file.stem: file for file in sorted((CONF / group).glob("*.yaml"))}
-            if value not in options:
-                raise UserError(f"{group}: no option {value!r}; allowed: {', '.join(options)}")
-            settings[group] = yaml.safe_load(options[value].read_bytes())
-    return replace(job, settings=settings)
+    return replace(job, settings=overridden(job.settings, changes))

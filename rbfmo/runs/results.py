@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from rbfmo.data.writer import to_csv
-from rbfmo.evolution.outcome import Outcome
 from rbfmo.evolution.search import Search, State
+from rbfmo.reporting.outcome import Outcome
 from rbfmo.storage import write_file, write_json
 
 DISCOVERIES = "discoveries.csv"

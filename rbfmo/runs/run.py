@@ -1,25 +1,29 @@
 """One run, from its folder's config to results on disk and then in the tracker."""
 
-import hashlib
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from statistics import fmean, stdev
+from itertools import takewhile
 from typing import Any, Protocol
 
+from rbfmo.config.job import Job
+from rbfmo.config.migrations import settings_hash
+from rbfmo.config.parts import build
 from rbfmo.errors import UserError
 from rbfmo.evolution.checkpoint import load_checkpoint, save_checkpoint
 from rbfmo.evolution.engines.base import Workers
 from rbfmo.evolution.engines.serial import Serial
-from rbfmo.evolution.outcome import Outcome, Section
-from rbfmo.evolution.parts import build
-from rbfmo.evolution.search import Search
+from rbfmo.evolution.search import State
 from rbfmo.evolution.survival import hypervolume
+from rbfmo.learning.candidates import Front
+from rbfmo.learning.folds import load_fold, save_fold
+from rbfmo.learning.protocol import Learning
+from rbfmo.reporting.outcome import Outcome
 from rbfmo.runs.config import load_config
 from rbfmo.runs.folder import RunFolder
-from rbfmo.runs.job import Job
-from rbfmo.runs.report.run_report import write_report
+from rbfmo.runs.report import write_report
 from rbfmo.runs.results import write_results
 from rbfmo.runs.tracking.base import Tracking
 
@@ -44,19 +48,14 @@ class Run:
         # Without the unused operators, a stored run does not depend on what the catalogue holds.
         job = replace(job, settings={**job.settings, "operators": self._config.used_operators})
         self._job, self._folder, self._watcher = job, folder, watcher
-        self._search = self._config.build_search()
-        problem = self._search.problem
-        # A problem without data is identified by its settings.
-        settings_hash = hashlib.sha256(repr(sorted(self._config.problem.items())).encode())
-        self._data_hash = problem.fingerprint or settings_hash.hexdigest()[:16]
+        self._search = self._config.experiment()
+        self._data_hash = self._search.fingerprint or settings_hash(self._config.problem)
         if folder.summary().get("data_hash", self._data_hash) != self._data_hash:
             raise UserError(
                 f"the data has changed since {folder.path} was started; restore it, "
                 "or start a new run"
             )
-        self._state = (
-            load_checkpoint(folder.checkpoint, problem) if folder.checkpoint.exists() else None
-        )
+        self._state = self._restore()
         if self._state and self._state.generation > self._search.plan.generations:
             raise UserError(
                 f"search.generations: the run is already at generation {self._state.generation}"
@@ -68,7 +67,7 @@ class Run:
         )
         self._engine.check()
         tracking: Tracking = build(self._config.tracking, "tracking")
-        watcher.notes(problem.notes)
+        watcher.notes(self._search.notes)
         watcher.progress("Starting")
         self._tracker = tracking.open(job, folder, watcher.warn)
 
@@ -95,52 +94,69 @@ class Run:
         self._log("finished", outcome)
         return outcome.score
 
+    def _restore(self) -> State | None:
+        search, folder = self._search, self._folder
+        if not folder.checkpoint.exists():
+            return None
+        state, version = load_checkpoint(folder.checkpoint, search.problem)
+        # In version 1, a family searched on four fifths of the rows.
+        stale = version == 1 and isinstance(search, Learning)
+        return search.evaluated_again(state) if stale else state
+
     def _search_and_conclude(self) -> Outcome:
         search, plan = self._search, self._search.plan
-        width = max(len(plan.specialities), search.problem.folds)
-        with self._engine.open(search, width) as workers:
+        with self._engine.open(search, search.width) as workers:
             for state in search.evolve(workers, self._state):
                 self._state = state
-                self._watcher.progress("Searching", state.generation, plan.generations)
+                self._watcher.progress("Searching: generation", state.generation, plan.generations)
                 if time.monotonic() >= self._checkpoint_due:
                     self._checkpoint()
                 self._tracker.update(search, state)
             assert self._state is not None
             self._checkpoint()
-            self._watcher.progress("Fitting the front")
-            outcome = search.conclude(workers, self._state)
-            if self._config.score == "hypervolume":
-                outcome = replace(
-                    outcome, score=-hypervolume(self._state.archive, self._state.reference)
-                )
-            return self._cross_validate(workers, outcome) if search.problem.folds else outcome
+            return self._conclude(workers, self._state)
 
-    def _cross_validate(self, workers: Workers, outcome: Outcome) -> Outcome:
-        folds = self._search.problem.folds
-        self._watcher.progress(f"Searching inside {folds} folds")
-        errors = workers(Search.fold_error, range(folds))
-        mean, noise = fmean(errors), stdev(errors) / folds**0.5
-        self._folder.update(fold_errors=errors)
-        text = (
-            f"Mean error over {folds} folds, each with its own search: "
-            f"{mean:.4g} (standard error {noise:.2g})."
-        )
-        return replace(
-            outcome,
-            score=mean,
-            metrics={**outcome.metrics, "cross_validation_error": mean},
-            highlights=[*outcome.highlights, Section("Cross-validation", text)],
-        )
+    def _conclude(self, workers: Workers, state: State, *, hurried: bool = False) -> Outcome:
+        if isinstance(search := self._search, Learning):
+            outcome = search.conclude(workers, state, self._folds(search, workers, state, hurried))
+        else:
+            outcome = search.conclude(workers, state)
+        if self._config.score == "hypervolume":
+            return replace(outcome, score=-hypervolume(state.archive, state.reference))
+        return outcome
+
+    def _folds(
+        self, learning: Learning, workers: Workers, state: State, hurried: bool
+    ) -> list[Front]:
+        """Take up the stored folds, and search in the others."""
+        paths = [self._folder.folds / f"{n + 1}.json" for n in range(len(learning.splits))]
+        stored = (load_fold(path, learning.dataset.schema, state.generation) for path in paths)
+        folds: list[Any] = list(takewhile(bool, stored))
+        if hurried:
+            return [*folds, *learning.validate(workers, state, len(folds), hurried=True)]
+        self._watcher.progress("Validating: fold", len(folds), len(paths))
+        for front in learning.validate(workers, state, len(folds)):
+            with self._if_there_is_room():
+                save_fold(paths[len(folds)], front, state.generation)
+            folds.append(front)
+            self._watcher.progress("Validating: fold", len(folds), len(paths))
+        self._watcher.progress("Fitting the front")
+        return folds
+
+    @contextmanager
+    def _if_there_is_room(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:  # the search goes on in memory, and there may be room later
+            self._watcher.warn(f"Could not write a checkpoint: {error.strerror}.")
 
     def _checkpoint(self) -> None:
         if self._state is None or self._state is self._saved:
             return
         began = time.monotonic()
-        try:
+        with self._if_there_is_room():
             save_checkpoint(self._folder.checkpoint, self._state, self._search.problem)
             self._saved = self._state
-        except OSError as error:  # the search goes on in memory, and there may be room later
-            self._watcher.warn(f"Could not write a checkpoint: {error.strerror}.")
         now = time.monotonic()
         self._checkpoint_due = now + max(_CHECKPOINT_SECONDS, (now - began) / _CHECKPOINT_SHARE)
 
@@ -157,6 +173,7 @@ class Run:
             "search_seconds": state.seconds,
             "hypervolume": hypervolume(state.archive, state.reference),
             "metrics": dict(outcome.metrics),
+            **({"fold_errors": outcome.fold_errors} if outcome.fold_errors else {}),
         }
         if self._config.report:
             write_report(folder.path, self._job, search, state, outcome, status)
@@ -167,7 +184,7 @@ class Run:
         if self._state and self._state.archive:
             self._watcher.progress("Saving the best front so far (interrupt again to skip)")
             with Serial().open(self._search, 1) as workers:
-                self._store(self._search.conclude(workers, self._state), "interrupted")
+                self._store(self._conclude(workers, self._state, hurried=True), "interrupted")
 
     def _rescue(self, status: str, error: str | None, save: Callable[[], None]) -> None:
         """Keep what can be kept. A second failure must not hide the first."""

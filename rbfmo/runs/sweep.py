@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from rbfmo.config.migrations import with_names
 from rbfmo.runs.folder import RunFolder, run_folders
 from rbfmo.storage import reading, stamp, write_json
 
@@ -28,7 +29,7 @@ class Sweep:
         if not (path / SWEEP).exists():
             return None
         with reading(path / SWEEP, "sweep", VERSION) as data:
-            return Sweep(**data["sweep"])
+            return Sweep(**with_names(data["sweep"]))
 
     def open(self, path: Path) -> None:
         """Record the sweep, and create or reopen its parent run."""
@@ -60,7 +61,7 @@ class Sweep:
             self._tracking().attach(self.mlflow_parent_id, files, statuses or {}, warn)
 
     def _tracking(self) -> Any:
-        from rbfmo.evolution.parts import build
+        from rbfmo.config.parts import build
 
         return build(self.tracking, "tracking", directory=self.directory)
 

@@ -47,7 +47,7 @@ def test_every_checkpoint_leads_to_the_same_end():
     *earlier, last = states(job)
     for state in earlier:
         save_checkpoint(Path("state.json"), state, job.problem)
-        assert states(job, state=load_checkpoint(Path("state.json"), job.problem))[-1] == last
+        assert states(job, state=load_checkpoint(Path("state.json"), job.problem)[0])[-1] == last
 
 
 @pytest.mark.parametrize(("interval", "expected"), [(40, 2), (20, 4), (10, 9), (5, 19)])
@@ -57,7 +57,7 @@ def test_the_papers_intervals_give_its_migration_counts(interval, expected):
 
 
 def test_no_links_means_no_migrations():
-    assert states(search(OnesAndZeros(), topology="isolated"))[-1].migrations == 0
+    assert states(search(OnesAndZeros(), topology="none"))[-1].migrations == 0
 
 
 def test_max_seconds_ends_a_search():
@@ -139,5 +139,5 @@ def test_a_worker_that_dies_as_it_starts_cannot_block_a_large_context(tmp_path, 
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with Processes(2).open(bytes(10**6), 2) as workers:
-        assert workers(bytes.count, [0, 1]) == [10**6, 0]
+        assert list(workers(bytes.count, [0, 1])) == [10**6, 0]
     assert not (tmp_path / "fuse").exists()

@@ -18,6 +18,7 @@ def test_f2_reaches_the_best_known_small_networks(run):
 def test_a_run_fills_its_folder(run, houses):
     result = run(*HOUSES, "report=true")
     front, summary = result.front, result.summary
+    assert summary["migrations"] == 1
     assert front["recommended"].sum() == 1 and "<- recommended" in result.out
     chosen = front[front["recommended"]].iloc[0]
     assert (summary["status"], summary["score"]) == (

@@ -1,5 +1,6 @@
 """The example of docs/extending.md. CI also runs this file against the installed wheel."""
 
+import io
 import os
 import runpy
 import shutil
@@ -8,6 +9,7 @@ import sys
 from itertools import combinations
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -113,3 +115,52 @@ def test_an_error_in_their_code_shows_their_traceback(old, new):
         and 'coins.py", line' in result.stderr
         and "ZeroDivisionError" in result.stderr
     )
+
+
+def test_the_example_family_is_validated_chosen_saved_and_used_without_its_code(cli, run):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(10, size=(300, 3)), columns=list("abc"))
+    truth = 5 * (frame["a"] > 2) - 4 * (frame["b"] > 7)
+    frame.assign(y=truth + rng.normal(0, 0.3, 300)).to_csv("t.csv", index=False)
+    steps = ("--config-dir", EXAMPLE, "experiment=steps", "data.path=t.csv", "data.target=y")
+    result = run(
+        *steps, "search.generations=50", "search.population=24", "engine=processes", "report=true"
+    )
+    metrics = result.summary["metrics"]
+    assert metrics["parameters"] == 5 < result.front["parameters"].max()
+    assert metrics["validation_rmse"] == pytest.approx(0.3, rel=0.1)
+    command = [sys.executable, "-m", "rbfmo", "predict", result.path / "model.json", "t.csv"]
+    scored = pd.read_csv(
+        io.BytesIO(subprocess.run(command, capture_output=True, check=True).stdout)
+    )
+    assert scored["prediction"].tolist() == pytest.approx(truth.tolist(), abs=0.15)
+    exec(cli("export", result.path / "model.json", "--to", "python").out, exported := {})
+    assert exported["predict"](frame.iloc[0]) == pytest.approx(scored["prediction"][0])
+    assert len((EXAMPLE / "steps.py").read_text().splitlines()) <= 60
+
+    frame.assign(y=frame.sum(axis=1)).to_csv("t.csv", index=False)
+    assert run(*steps).summary["metrics"]["validation_error"] < 1e-6  # the linear model
+
+
+def test_a_problem_can_conclude_and_report_in_its_own_way(run):
+    shutil.copytree(EXAMPLE, "own")
+    Path("own/own_coins.py").write_text(
+        "from dataclasses import replace\n"
+        "from coins import Coins\n"
+        "from rbfmo import Section\n"
+        "class Counted(Coins):\n"
+        "    def conclude(self, front, parallel):\n"
+        "        points = parallel(Coins.evaluate, front.genomes)\n"
+        "        return replace(super().conclude(front, parallel), score=len(points))\n"
+        "    def report(self, outcome):\n"
+        "        return [Section('Purses', 'In my own words')]\n"
+    )
+    result = run(
+        "--config-dir",
+        "own",
+        "experiment=mine",
+        "problem._target_=own_coins.Counted",
+        "report=true",
+    )
+    assert result.summary["score"] == len(result.front)
+    assert "In my own words" in result.text("report.html")

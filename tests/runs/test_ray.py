@@ -92,6 +92,18 @@ def cluster():
             process.communicate(timeout=60)
 
 
+def test_a_plug_in_familys_folds_run_on_the_cluster(cluster, run, houses):
+    address, environment, _ = cluster
+    common = ["--config-dir", str(Path(__file__).parents[2] / "docs/example"), "experiment=steps"]
+    common += ["data.path=houses.csv", "data.target=price", "tracking=none", "report=false"]
+    common += ["search.generations=6", "search.population=8", "migration.interval=2"]
+    on_ray = ["engine=ray", f"engine.address={address}", "hydra.run.dir=ray"]
+    subprocess.run(
+        [sys.executable, "-m", "rbfmo", *common, *on_ray], env=environment, check=True, timeout=200
+    )
+    assert Path("ray/front.csv").read_text() == run(*common).text("front.csv")
+
+
 @pytest.mark.parametrize("victim", ["worker", "node"])
 def test_the_front_is_the_serial_one_even_when_part_of_the_cluster_dies(
     cluster, run, tmp_path, victim
@@ -109,6 +121,7 @@ def test_the_front_is_the_serial_one_even_when_part_of_the_cluster_dies(
         "islands.main.copies=5",
         "search.population=8",
         "search.generations=40",
+        "migration.interval=5",
         "tracking=none",
         "report=false",
     ]

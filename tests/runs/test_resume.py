@@ -15,7 +15,7 @@ HOUSES = ("problem=regression", "data.path=houses.csv", "data.target=price")
 LONG = (
     "problem=pymoo",
     "search.population=10",
-    "search.generations=400",
+    "migration.interval=5",
     "tracking=none",
     "report=false",
 )

@@ -57,11 +57,13 @@ def damaged(data):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("name", ["network", "rules"])
-def test_no_damage_to_a_model_ends_in_a_traceback(name):
-
+def test_no_damage_to_a_model_ends_in_a_traceback(name, version):
+    path = FIXTURES / name / "model.json"
+    stored = json.loads(path.read_text()) if version == 1 else load_model(path).to_json()
     rows, refused = pd.read_csv(FIXTURES / "table.csv").head(3), 0
-    for data in damaged(json.loads((FIXTURES / name / "model.json").read_text())):
+    for data in damaged(stored):
         Path("model.json").write_text(json.dumps(data))
         try:
             model = load_model("model.json")
@@ -75,7 +77,7 @@ def test_no_damage_to_a_model_ends_in_a_traceback(name):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b'{"format": "rbfmo model", "format_version": 2}', "upgrade rbfmo"),
+        (b'{"format": "rbfmo model", "format_version": 3}', "upgrade rbfmo"),
         (b'{"format": "rbfmo model", "format_v', "is damaged"),
         (b"\x80\x04\x95pickle", "is damaged"),
         (b"[" * 100_000, "is damaged"),

@@ -1,15 +1,22 @@
 """What every engine provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
-# Calls `function(context, task)` for each task, and returns the results in the same order.
-Workers = Callable[[Callable[[Any, Any], Any], Sequence[Any]], list[Any]]
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 # Tasks carry all of their state, so those of a lost worker can simply run again, this often.
 RETRIES = 3
+
+
+class Workers(Protocol):
+    def __call__(
+        self, function: Callable[[Any, Task], Result], tasks: Sequence[Task], /
+    ) -> Iterator[Result]:
+        """Yield `function(context, task)` for each task, in order, as soon as it is known."""
 
 
 class Engine(ABC):

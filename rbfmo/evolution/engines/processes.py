@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import contextmanager
@@ -39,7 +40,9 @@ class Processes(Engine):
             return
         pool = _Pool(count, context)
         try:
-            with threadpool_limits(1):
+            with threadpool_limits(1), warnings.catch_warnings():
+                # loky replaces a worker that has grown by 300 MB, which loses no work.
+                warnings.filterwarnings("ignore", "A worker stopped while some jobs")
                 yield pool.map
         finally:
             pool.close()
@@ -58,27 +61,33 @@ class _Pool:
             self._count, initializer=_prepare_worker, initargs=(os.getpid(),), env=_ONE_THREAD
         )
 
-    def map(self, function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> list[Any]:
+    def map(self, function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
+        done = 0
         for _ in range(1 + RETRIES):
             try:
-                return self._attempt(function, tasks)
+                for result in self._attempt(function, tasks[done:]):
+                    done += 1
+                    yield result
+                return
             except BrokenProcessPool as error:
                 reason = " ".join(str(error).split())
                 self.close()
                 self._executor = self._start()
         raise UserError(f"a worker died {1 + RETRIES} times in a row on the same work. {reason}")
 
-    def _attempt(self, function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> list[Any]:
-        submit, results = self._executor.submit, {}
+    def _attempt(self, function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
+        submit = self._executor.submit
+        results: dict[int, Any] = {}
         running = {submit(_run, function, task): number for number, task in enumerate(tasks)}
-        while running:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                number = running.pop(future)
-                if (result := future.result()) is _NoContext:
-                    running[submit(_run, function, tasks[number], self._context)] = number
-                else:
-                    results[number] = result
-        return [results[number] for number in range(len(tasks))]
+        for wanted in range(len(tasks)):
+            while wanted not in results:
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    number = running.pop(future)
+                    if (result := future.result()) is _NoContext:
+                        running[submit(_run, function, tasks[number], self._context)] = number
+                    else:
+                        results[number] = result
+            yield results.pop(wanted)
 
     def close(self) -> None:
         self._executor.shutdown(kill_workers=True)

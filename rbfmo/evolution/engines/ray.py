@@ -64,9 +64,9 @@ class Ray(Engine):
             # lost.
             remote = ray.remote(num_cpus=1, max_retries=RETRIES, scheduling_strategy="SPREAD")(_run)
 
-            def workers(function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> list[Any]:
+            def workers(function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
                 try:
-                    return ray.get([remote.remote(stored, function, task) for task in tasks])
+                    yield from map(ray.get, [remote.remote(stored, function, t) for t in tasks])
                 except ray.exceptions.RayTaskError:
                     raise
                 except ray.exceptions.RayError as error:

@@ -14,4 +14,4 @@ class Serial(Engine):
     def open(self, context: Any, width: int) -> Iterator[Workers]:
         # One BLAS thread, as in a worker: more would round differently, and be slower at this size.
         with threadpool_limits(1):
-            yield lambda function, tasks: [function(context, task) for task in tasks]
+            yield lambda function, tasks: (function(context, task) for task in tasks)

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from rbfmo.arrays import Array
 from rbfmo.evolution.survival import reference_beyond, volume
 from rbfmo.runs.comparison.statistics import pairwise
-from rbfmo.runs.comparison.variants import Array, Result, Variants
+from rbfmo.runs.comparison.variants import Result, Variants
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

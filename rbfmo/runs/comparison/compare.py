@@ -8,12 +8,12 @@ import pandas as pd
 
 from rbfmo.data.writer import to_csv
 from rbfmo.errors import UserError
-from rbfmo.evolution.outcome import Section
+from rbfmo.reporting.outcome import Section
+from rbfmo.reporting.page import write_page
 from rbfmo.runs.comparison.block import Block
 from rbfmo.runs.comparison.statistics import NO_DIFFERENCE, TOO_FEW, seeds_needed
 from rbfmo.runs.comparison.variants import Result, by_data, group, labels
 from rbfmo.runs.folder import run_folders
-from rbfmo.runs.report.page import write_page
 from rbfmo.runs.sweep import Sweep
 from rbfmo.storage import write_file
 

@@ -11,7 +11,7 @@ from scipy import stats
 
 ALPHA = 0.05
 NO_DIFFERENCE, TOO_FEW = "no difference shown", "too few seeds to tell"
-Sample = Mapping[int, float]  # seed: value, higher is better
+BySeed = Mapping[int, float]  # seed: value, higher is better
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Test:
     least_p: float  # what a perfect separation would give with this many seeds
 
 
-def two_sample_test(first: Sample, second: Sample) -> Test:
+def two_sample_test(first: BySeed, second: BySeed) -> Test:
     """Wilcoxon's signed ranks on shared seeds; Mann-Whitney where most seeds are not shared."""
     shared = sorted(first.keys() & second.keys())
     if 2 * len(shared) > min(len(first), len(second)):
@@ -55,7 +55,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return np.minimum(adjusted, 1.0).tolist()
 
 
-def pairwise(samples: Mapping[str, Sample]) -> pd.DataFrame:
+def pairwise(samples: Mapping[str, BySeed]) -> pd.DataFrame:
     """Test every pair of variants, as one family."""
     pairs = list(combinations(samples, 2))
     tests = [two_sample_test(samples[first], samples[second]) for first, second in pairs]

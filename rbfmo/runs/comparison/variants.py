@@ -10,14 +10,13 @@ from typing import Any
 import moocore
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from rbfmo.arrays import Array
 from rbfmo.errors import UserError
 from rbfmo.runs.config import flatten
 from rbfmo.runs.folder import RunFolder
 from rbfmo.runs.results import DISCOVERIES
 
-Array = NDArray[np.float64]
 _IRRELEVANT = ("seed", "tracking", "report")
 
 

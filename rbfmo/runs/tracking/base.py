@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rbfmo.evolution.outcome import Outcome
+    from rbfmo.config.job import Job
     from rbfmo.evolution.search import Search, State
+    from rbfmo.reporting.outcome import Outcome
     from rbfmo.runs.folder import RunFolder
-    from rbfmo.runs.job import Job
 
 Warn = Callable[[str], None]
 

@@ -20,10 +20,10 @@ from rbfmo.runs.tracking.store import connect, experiment_id
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
-    from rbfmo.evolution.outcome import Model, Outcome
+    from rbfmo.config.job import Job
     from rbfmo.evolution.search import Search, State
+    from rbfmo.reporting.outcome import Outcome, StoredModel
     from rbfmo.runs.folder import RunFolder
-    from rbfmo.runs.job import Job
 
 _STATUSES = {"finished": "FINISHED", "interrupted": "KILLED", "failed": "FAILED"}
 _FLUSH_SECONDS = 10.0  # one call costs more than a generation, so metrics go in batches
@@ -164,7 +164,7 @@ class _RunTracker(Tracker):
             self._log_model(outcome.models[outcome.recommended])
             self._folder.update(model_uri=f"runs:/{self._run_id}/model")
 
-    def _log_model(self, model: Model) -> None:
+    def _log_model(self, model: StoredModel) -> None:
         """The pyfunc wraps the exported Python, so it is served without rbfmo installed."""
         import mlflow
 

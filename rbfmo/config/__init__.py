@@ -1,0 +1,1 @@
+"""Settings: composing them, checking them, parts by name, and migrations of stored files."""

@@ -1,0 +1,1 @@
+"""The one place that uses Hydra: from arguments to settings and jobs."""

@@ -1,0 +1,46 @@
+"""Running Hydra."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import hydra
+from hydra.core.config_search_path import ConfigSearchPath
+from hydra.core.plugins import Plugins
+from hydra.plugins.search_path_plugin import SearchPathPlugin
+from omegaconf import DictConfig
+
+from rbfmo.config.composition.arguments import tidy
+from rbfmo.config.composition.jobs import read_job
+from rbfmo.config.composition.mistakes import MISTAKES, Failure, explain
+from rbfmo.config.composition.sweep_start import BeginSweep, SweepStart
+from rbfmo.config.job import Job
+from rbfmo.errors import UserError
+from rbfmo.paths import CONF, SWEEPS
+
+Task = Callable[[Job, Path, Path | None], float]  # a job, its folder, and its sweep's folder
+
+
+class _ShippedSweeps(SearchPathPlugin):
+    def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
+        search_path.append("rbfmo", f"file://{SWEEPS}")
+
+
+def run_hydra(arguments: Sequence[str], task: Task, begin_sweep: BeginSweep) -> None:
+    def run_job(config: DictConfig) -> float:
+        try:
+            return task(*read_job(config))
+        except Exception as error:
+            raise Failure from error
+
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises instead of printing
+    sys.argv = ["rbfmo", *tidy(arguments)]
+    Plugins.instance().register(_ShippedSweeps)
+    SweepStart.begin = begin_sweep
+    try:
+        hydra.main(str(CONF), "config", version_base="1.3")(run_job)()
+    except MISTAKES as error:
+        raise UserError(explain(error)) from None
+    except Failure as failure:
+        raise failure.__cause__ from failure.__cause__.__cause__  # type: ignore[misc, union-attr]

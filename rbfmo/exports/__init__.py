@@ -1,0 +1,1 @@
+"""A model as one small expression, and one printer per language."""

@@ -1,0 +1,127 @@
+"""A formula in a row's cells. It is plain data, so storing or printing one runs no code."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from rbfmo.arrays import Array
+
+FUNCTIONS = ("exp", "log", "tanh", "asinh", "abs", "square")  # of one argument
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(np, name) for name in FUNCTIONS},
+    "+": lambda *terms: sum(terms),
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "<=": np.less_equal,
+    ">": np.greater,
+    "missing": np.isnan,
+    "in": lambda value, *options: np.isin(value, options),
+    "and": lambda *tests: reduce(np.logical_and, tests),
+    "case": lambda *parts: np.select([t != 0 for t in parts[:-1:2]], parts[1::2], parts[-1]),
+}
+
+
+@dataclass(frozen=True)
+class Expression:
+    """Build one from `cell`, numbers, `+ - * /`, `<=`, `>`, `apply` and `case`. True is 1."""
+
+    operation: str
+    arguments: tuple[Term, ...]
+
+    __array_ufunc__ = None  # so that a NumPy number leaves `number * expression` to us
+
+    def __post_init__(self) -> None:
+        if self.operation not in ("cell", *_OPERATIONS):
+            raise ValueError(f"no operation {self.operation!r}; allowed: {', '.join(_OPERATIONS)}")
+        if not all(isinstance(a, Expression) or math.isfinite(a) for a in self.arguments):
+            raise ValueError("a number in a formula is not finite")
+
+    def __add__(self, other: Term) -> Expression:
+        return apply("+", *(self.arguments if self.operation == "+" else [self]), other)
+
+    def __radd__(self, other: float) -> Expression:
+        return apply("+", other, self) if other else self
+
+    def __sub__(self, other: Term) -> Expression:
+        return apply("-", self, other)
+
+    def __rsub__(self, other: float) -> Expression:
+        return apply("-", other, self)
+
+    def __mul__(self, other: Term) -> Expression:
+        return apply("*", self, other)
+
+    def __rmul__(self, other: float) -> Expression:
+        return apply("*", other, self)
+
+    def __truediv__(self, other: Term) -> Expression:
+        return apply("/", self, other)
+
+    def __rtruediv__(self, other: float) -> Expression:
+        return apply("/", other, self)
+
+    def __neg__(self) -> Expression:
+        return -1 * self
+
+    def __le__(self, other: Term) -> Expression:
+        return apply("<=", self, other)
+
+    def __gt__(self, other: Term) -> Expression:
+        return apply(">", self, other)
+
+    @property
+    def column(self) -> int | None:
+        """The input that this reads, if it is a cell."""
+        return int(self.arguments[0]) if self.operation == "cell" else None  # type: ignore[arg-type]
+
+
+Term = Expression | float
+
+
+def cell(column: int) -> Expression:
+    """A number, days since 1970, or a category's code. If missing or unseen, it meets no test."""
+    return apply("cell", column)
+
+
+def apply(operation: str, *arguments: Term) -> Expression:
+    return Expression(
+        operation, tuple(a if isinstance(a, Expression) else float(a) for a in arguments)
+    )
+
+
+def case(branches: Iterable[tuple[Expression, Term]], otherwise: Term) -> Term:
+    """The value of the first branch whose test holds."""
+    parts = [part for branch in branches for part in branch]
+    return apply("case", *parts, otherwise) if parts else otherwise
+
+
+def parts_of(term: Term) -> Iterator[Expression]:
+    """Every expression inside a term, each after its own arguments."""
+    if isinstance(term, Expression):
+        for argument in term.arguments:
+            yield from parts_of(argument)
+        yield term
+
+
+def columns_of(term: Term) -> set[int]:
+    return {part.column for part in parts_of(term) if part.column is not None}
+
+
+def evaluate(term: Term, values: Array) -> Array:
+    """Map (rows, inputs) to one number per row."""
+    if not isinstance(term, Expression):
+        return np.full(len(values), term, float)
+    if term.column is not None:
+        return values[:, term.column]
+    first, *others = term.arguments
+    # A test's options stay numbers; `case` needs whole columns.
+    rest = (a if term.operation == "in" else evaluate(a, values) for a in others)
+    with np.errstate(all="ignore"):  # a branch that is not taken may divide by zero
+        return np.asarray(_OPERATIONS[term.operation](evaluate(first, values), *rest), float)

@@ -1,0 +1,121 @@
+"""The default search's local search and start, and the operators that keep a network's size."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from pydantic import PositiveFloat, PositiveInt
+
+from rbfmo.families.network.descent import EXACT, descend
+from rbfmo.families.network.family import Networks
+from rbfmo.families.network.growth import grow_terms, grow_unit, with_new_unit
+from rbfmo.families.network.network import Network
+from rbfmo.families.network.proposals import affordable
+from rbfmo.families.network.pruning import drop_unit, within_limits
+
+Rng = np.random.Generator
+Step = Callable[[Network, Networks, Rng], Network]
+
+_LARGE = 150  # parameters; above it, fits in double precision get a third of the steps
+_PATIENCE = 3  # units that a greedy pass adds without gain before it stops
+_GAIN = 0.997  # of the best error so far; anything above is no gain
+_BEHIND = 1.15  # times the usual pass's error at the same size, at which round units give up
+
+
+@dataclass(frozen=True, kw_only=True)
+class Refine:
+    """Levenberg-Marquardt on every unit. It goes on for up to `rounds` while the error halves."""
+
+    steps: PositiveInt = 12
+    rounds: PositiveInt = 3
+    tolerance: PositiveFloat = 1e-3
+
+    def __call__(self, network: Network, problem: Networks, rng: Rng) -> Network:
+        fit = problem.fit(within_limits(network, problem, rng))
+        for _ in range(self.rounds):
+            start = problem.fitness.adapt(fit)
+            expensive = start.precision is np.float64 and network.parameters > _LARGE
+            fit, tried = descend(
+                start, (self.steps + 2) // 3 if expensive else self.steps, self.tolerance
+            )
+            problem.local_evaluations += tried
+            if fit.error > start.error / 2:
+                break
+        return fit.network
+
+
+_REFINE = Refine()
+
+
+def greedy(problem: Networks, rng: Rng, *, refine: Step = _REFINE) -> Iterator[Network]:
+    """Grow one network from nothing, by units and terms in turn, and yield it at every size."""
+
+    def with_terms(network: Network) -> Network:
+        return refine(grow_terms(network, problem, rng), problem, rng)
+
+    yield refine(problem.empty, problem, rng)  # on noisy data, no unit at all may be best
+    yield with_terms(problem.empty)
+    yield from _grown(
+        problem, lambda n: with_terms(_plus_unit(n, problem.shapes, refine, problem, rng))
+    )
+
+
+def greedy_units(problem: Networks, rng: Rng, *, refine: Step = _REFINE) -> Iterator[Network]:
+    """The same by whole units alone."""
+    return _grown(problem, lambda n: _plus_unit(n, problem.shapes, refine, problem, rng))
+
+
+def greedy_round(
+    problem: Networks, rng: Rng, *, max_units: PositiveInt = 16, refine: Step = _REFINE
+) -> Iterator[Network]:
+    """The usual pass, and then one with round units alone, for as long as that keeps up.
+
+    Where round units fit exactly, a mix of shapes would need several times as many.
+    """
+    usual = list(greedy(problem, rng, refine=refine))
+    yield from usual
+    if "round" not in affordable(problem.shapes, problem.scaled.dimensions):
+        return
+    errors = {network.parameters: problem.evaluate(network)[0] for network in usual}
+    grown = _grown(problem, lambda n: _plus_unit(n, ["round"], refine, problem, rng))
+    for network in islice(grown, max_units):
+        yield network
+        rival = min(error for size, error in errors.items() if size <= network.parameters)
+        if len(network.units) >= _PATIENCE and problem.evaluate(network)[0] > _BEHIND * rival:
+            return
+
+
+def _plus_unit(
+    network: Network, shapes: Sequence[str], refine: Step, problem: Networks, rng: Rng
+) -> Network:
+    return refine(with_new_unit(problem.fit(network), shapes, rng), problem, rng)
+
+
+def _grown(problem: Networks, grow: Callable[[Network], Network]) -> Iterator[Network]:
+    network, best, misses = problem.empty, np.inf, 0
+    while misses < _PATIENCE and best > EXACT:
+        size = network.parameters
+        yield (network := grow(network))
+        if network.parameters <= size:  # at the limit
+            return
+        error = problem.evaluate(network)[0]
+        best, misses = (error, 0) if error < _GAIN * best else (best, misses + 1)
+
+
+def replace_unit(network: Network, problem: Networks, rng: Rng) -> Network:
+    if len(network.units) == 1:
+        return grow_unit(network.without(0), problem, rng)
+    return grow_unit(drop_unit(network, problem, rng), problem, rng)
+
+
+def shake_unit(network: Network, problem: Networks, rng: Rng) -> Network:
+    """Move and resize one unit by about its own radius, to leave a local optimum."""
+    if not network.units:
+        return network
+    index = int(rng.integers(len(network.units)))
+    unit = network.units[index]
+    shift = rng.normal(
+        0, min(unit.radius, problem.span) / np.sqrt(len(unit.rows)), len(problem.low)
+    )
+    return network.with_unit(index, unit.shifted(shift).widened(rng.lognormal(0, 0.7)))

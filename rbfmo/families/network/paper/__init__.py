@@ -1,0 +1,1 @@
+"""The island paper: its operators, its clustering methods and its test function."""

@@ -1,0 +1,1 @@
+"""The evolutionary algorithm of the tuning paper. See docs/tuning-paper.md for our reading."""

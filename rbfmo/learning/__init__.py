@@ -1,0 +1,1 @@
+"""Learning from a table: tasks, splits, the protocol, models and estimators."""

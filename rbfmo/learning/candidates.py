@@ -1,0 +1,86 @@
+"""From a family's front to fitted models of each size."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rbfmo.evolution.problem import Solution
+from rbfmo.learning.family import Family
+from rbfmo.learning.model import Model
+
+_SIZE_STEP = 0.97  # of sizes closer than this, only the larger is fitted
+_BY_CHANCE = 0.2  # of the training loss
+_CLEARLY_WORSE = 1.25  # of the training loss
+_MAX_ROWS = 200_000  # that measure the training error
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    model: Model
+    size: int
+    train_loss: float  # the mean over the rows
+    is_baseline: bool
+
+    @property
+    def parameters(self) -> int:
+        return [*self.model.sizes.values()][-1]
+
+    @property
+    def is_constant(self) -> bool:
+        return not self.model.used_inputs
+
+    @property
+    def least_loss(self) -> float:
+        """No model does much better on new rows than on its own, whatever its folds did."""
+        return self.train_loss - _BY_CHANCE * abs(self.train_loss)
+
+
+Front = Sequence[Candidate]  # by rising size
+
+
+def shortlist(front: Sequence[Solution[Any]]) -> list[Solution[Any]]:
+    """The solutions that are worth fitting. Large ones go first, which keeps workers busy."""
+    kept = [front[-1]]
+    for solution in reversed(front[:-1]):
+        if solution.objectives[-1] <= _SIZE_STEP * kept[-1].objectives[-1]:
+            kept.append(solution)
+    return kept
+
+
+def fitted(family: Family[Any], solution: Solution[Any]) -> Candidate:
+    return measured(family, family.model(solution.genome), is_baseline=False)
+
+
+def measured(family: Family[Any], model: Model, *, is_baseline: bool) -> Candidate:
+    rows, task = family.rows.at_most(_MAX_ROWS), family.task
+    losses = task.losses(model.predict_encoded(rows.inputs), rows.target)
+    return Candidate(model, size_of(family, model), rows.mean(losses), is_baseline)
+
+
+def size_name(family: Family[Any], model: Model) -> str:
+    """Which of a model's sizes orders the front: the one that the search minimises, or the last."""
+    return family.objectives[-1] if family.objectives[-1] in model.sizes else [*model.sizes][-1]
+
+
+def size_of(family: Family[Any], model: Model) -> int:
+    return model.sizes[size_name(family, model)]
+
+
+def undominated(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """By rising size, each with a lower training error than the one before."""
+    front: list[Candidate] = []
+    for candidate in sorted(candidates, key=lambda c: (c.size, c.train_loss)):
+        if not front or candidate.train_loss < front[-1].train_loss:
+            front.append(candidate)
+    return front
+
+
+def counterpart(candidate: Candidate, fold: Front) -> Candidate:
+    """The fold's model that stands for a final one: the largest that is no larger.
+
+    A short search may need more parameters for the same fit. So if that model is clearly worse in
+    training, it is the first that is not.
+    """
+    limit = candidate.train_loss + _CLEARLY_WORSE * abs(candidate.train_loss)
+    first = sum(other.size <= candidate.size for other in fold[1:])
+    return next((other for other in fold[first:] if other.train_loss <= limit), fold[-1])

@@ -1,0 +1,1 @@
+"""The scikit-learn estimators. They search exactly as the command line does."""

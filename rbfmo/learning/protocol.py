@@ -1,0 +1,126 @@
+"""The one way to learn from a table: search on all rows and in folds, measure, and choose."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Any
+
+from rbfmo.data.dataset import Dataset
+from rbfmo.evolution.engines.base import Engine, Workers
+from rbfmo.evolution.plan import Recipe
+from rbfmo.evolution.problem import Solution
+from rbfmo.evolution.search import Search, State
+from rbfmo.learning import report
+from rbfmo.learning.candidates import Candidate, Front, fitted, shortlist, size_name, undominated
+from rbfmo.learning.conclusion import Check, Conclusion
+from rbfmo.learning.family import Family
+from rbfmo.learning.folds import FoldPlan, full_search, search_fold, short_search
+from rbfmo.learning.repeats import merge_copies
+from rbfmo.learning.splits import Split, split
+from rbfmo.reporting.outcome import Outcome, Section
+
+
+def learning(
+    kind: type[Family[Any]],
+    settings: Mapping[str, Any],
+    dataset: Dataset,
+    recipe: Recipe,
+    folds: int = 0,
+) -> "Learning":
+    """Set a family to work on a dataset. `folds` above 0 asks for that many, with full searches."""
+    rows = merge_copies(dataset.schema, dataset.train)
+    if copies := len(dataset.train) - len(rows):
+        note = f"{copies:,} rows are copies of others. A row and its copies are learned as one."
+        dataset = replace(dataset, notes=[*dataset.notes, note])
+    family = kind(**{**settings, "schema": dataset.schema, "rows": rows, "seed": recipe.seed})
+    plan = recipe.plan(family.population, family.generations)
+    splits = []
+    if dataset.validation is None:
+        stratified = kind.target == "classification"
+        splits = split(rows, stratified=stratified, folds=folds, seed=recipe.seed)
+    return Learning(family, plan, dataset, splits, full_folds=bool(folds))
+
+
+@dataclass(frozen=True)
+class Learning(Search):
+    """The search on all rows. After it come `validate` and `conclude`."""
+
+    problem: Family[Any]
+    dataset: Dataset
+    splits: Sequence[Split]
+    full_folds: bool
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return self.dataset.notes
+
+    @property
+    def fingerprint(self) -> str:
+        return self.dataset.fingerprint
+
+    @property
+    def width(self) -> int:
+        """How many workers can be kept busy."""
+        return max(len(self.plan.specialities), len(self.splits))
+
+    def run(self, engine: Engine) -> Outcome:
+        """Do everything, with nothing watching."""
+        with engine.open(self, self.width) as workers:
+            state = self.finish(workers)
+            return self.conclude(workers, state, list(self.validate(workers, state)))
+
+    def validate(
+        self, workers: Workers, final: State, done: int = 0, *, hurried: bool = False
+    ) -> Iterator[Front]:
+        """Search in each fold after the first `done`. In a hurry, a search is only its start."""
+        if not (left := range(done, len(self.splits))):
+            return iter(())
+        plan = full_search(self.plan)
+        if hurried or not self.full_folds:
+            most = 0 if hurried else self.problem.generations
+            plan = short_search(self.plan, final, most, len(self.splits))
+        return workers(Learning._search_fold, [(index, plan) for index in left])
+
+    def conclude(self, workers: Workers, state: State, folds: Sequence[Front]) -> Outcome:
+        front, rows = undominated(workers(Learning._fit, shortlist(state.front))), self.problem.rows
+        checks = [
+            Check(rows[train], found, rows[held])
+            for (train, held), found in zip(self.splits, folds, strict=True)
+        ]
+        method = "held-out rows" if rows.times is None else "later rows"
+        method += f", in {len(checks)} folds" * (len(checks) > 1)
+        if self.dataset.validation is not None:
+            checks = [Check(rows, front, self.dataset.validation)]
+            method = "other points"
+        conclusion = Conclusion(self.problem, self.dataset, front, checks)
+        outcome = conclusion.outcome(method)
+        return _cross_validated(outcome, conclusion.fold_errors()) if self.full_folds else outcome
+
+    def report(self, outcome: Outcome) -> list[Section]:
+        model: Any = outcome.models[outcome.recommended or 0]
+        return [
+            *report.sections(outcome, model, size_name(self.problem, model), self.dataset),
+            *self.problem.report(model, self.dataset.train),
+        ]
+
+    # The two methods below run on the workers.
+
+    def _search_fold(self, task: tuple[int, FoldPlan]) -> Front:
+        index, plan = task
+        rows = self.problem.rows[self.splits[index].train]
+        return search_fold(replace(self.problem, rows=rows), plan, index)
+
+    def _fit(self, solution: Solution[Any]) -> Candidate:
+        return fitted(self.problem, solution)
+
+
+def _cross_validated(outcome: Outcome, errors: list[float]) -> Outcome:
+    mean = fmean(errors)
+    text = f"Mean error over {len(errors)} folds, each with a full search of its own: {mean:.4g}."
+    return replace(
+        outcome,
+        score=mean,
+        metrics={**outcome.metrics, "cross_validation_error": mean},
+        highlights=[*outcome.highlights, Section("Cross-validation", text)],
+        fold_errors=errors,
+    )

@@ -1,0 +1,41 @@
+"""An experiment whose result is the front of one search."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rbfmo.evolution.engines.base import Workers
+from rbfmo.evolution.search import Search, State
+from rbfmo.problems.base import Front, Problem
+from rbfmo.reporting.outcome import Outcome, Section
+
+
+@dataclass(frozen=True)
+class Optimisation(Search):
+    problem: Problem[Any]
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return self.problem.notes
+
+    @property
+    def fingerprint(self) -> str:
+        return self.problem.fingerprint
+
+    @property
+    def width(self) -> int:
+        """How many workers can be kept busy."""
+        return len(self.plan.specialities)
+
+    def conclude(self, workers: Workers, state: State) -> Outcome:
+        def parallel(function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> list[Any]:
+            return list(workers(Optimisation._call, [(function, task) for task in tasks]))
+
+        return self.problem.conclude(Front(state.front, state.reference), parallel)
+
+    def report(self, outcome: Outcome) -> list[Section]:
+        return self.problem.report(outcome)
+
+    def _call(self, call: tuple[Callable[[Any, Any], Any], Any]) -> Any:
+        function, task = call
+        return function(self.problem, task)

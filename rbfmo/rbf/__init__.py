@@ -1,1 +1,0 @@
-"""Networks of Gaussian units: their form, fitting, operators, estimator and exports."""

@@ -1,0 +1,1 @@
+"""What a run shows: sections, tables, charts and the page."""

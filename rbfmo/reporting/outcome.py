@@ -1,0 +1,49 @@
+"""What a finished search hands to the run folder, the terminal and the report."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+
+class StoredModel(Protocol):
+    def to_json(self) -> dict[str, Any]: ...
+
+    def export(self, language: str) -> str:
+        """Return source code. For "python", it defines `predict(row)` on a dict of inputs."""
+
+
+@dataclass(frozen=True)
+class Section:
+    """One part of a report. Text is escaped by the page; `draw` fills one chart."""
+
+    title: str
+    text: str = ""
+    table: pd.DataFrame | None = None
+    draw: Callable[[Axes], object] | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    table: pd.DataFrame  # one row per solution
+    score: float  # lower is better
+    models: Sequence[StoredModel] = ()  # one per row, where solutions are models
+    recommended: int | None = None  # a row number
+    metrics: Mapping[str, float] = field(default_factory=dict)
+    highlights: Sequence[Section] = ()  # shown in the terminal, and first in the report
+    fold_errors: Sequence[float] = ()
+
+
+def draw_front(axes: Axes, points: pd.DataFrame) -> None:
+    """Draw a scatter for two objectives, and parallel coordinates for any other number."""
+    if points.shape[1] == 2:
+        axes.plot(points.iloc[:, 0], points.iloc[:, 1], "o", markersize=4, label="found")
+        axes.set(xlabel=points.columns[0], ylabel=points.columns[1])
+    else:
+        axes.plot(list(points.columns), points.to_numpy().T, "o-", color="C0", alpha=0.3, ms=3)
+        axes.set(ylabel="value")

@@ -1,1 +1,0 @@
-"""Ordered rule lists: their form, fitness, operators, estimator and exports."""

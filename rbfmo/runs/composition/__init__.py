@@ -1,1 +1,0 @@
-"""The one place that uses Hydra: from command-line arguments to jobs."""

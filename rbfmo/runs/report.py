@@ -1,0 +1,63 @@
+"""`report.html`: the problem's own sections, then those that every search has."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from rbfmo.config.job import Job
+from rbfmo.evolution.search import State
+from rbfmo.reporting.outcome import Outcome, Section
+from rbfmo.reporting.page import write_page
+from rbfmo.runs.config import Experiment, flatten
+from rbfmo.runs.results import front_table, history_table, operator_table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MAX_LEGEND = 10
+
+
+def write_report(
+    folder: Path, job: Job, search: Experiment, state: State, outcome: Outcome, status: str
+) -> None:
+    history = history_table(search, state)
+
+    def draw_convergence(axes: Axes) -> None:
+        for name, island in history.groupby("island", sort=False):
+            axes.plot(island["generation"], island["hypervolume"], label=name)
+        axes.set(xlabel="generation", ylabel="hypervolume")
+        if len(state.islands) <= _MAX_LEGEND:
+            axes.legend(title="island")
+
+    reference = ", ".join(
+        f"{n} {v:.4g}" for n, v in zip(search.problem.objectives, state.reference, strict=True)
+    )
+    settings = pd.DataFrame(
+        [(k, str(v)) for k, v in flatten(job.settings).items()], columns=["setting", "value"]
+    )
+    sections = [
+        *outcome.highlights,
+        *search.report(outcome),
+        Section("Every point of the front", table=front_table(outcome)),
+        Section(
+            "Convergence",
+            f"What each island's population dominates, up to {reference}. Higher is better.",
+            draw=draw_convergence,
+        ),
+        Section(
+            "Operators",
+            "How many children each operator made, and how many entered the population.",
+            operator_table(search, state),
+        ),
+        Section("Data and settings", "\n".join(search.notes), settings),
+    ]
+    lead = (
+        f"{status.capitalize()} after {state.generation} generations: "
+        f"{state.evaluations:,} evaluations, "
+        f"{state.migrations} migrations, {state.seconds:.1f} s. "
+        f"Score {outcome.score:.4g} (lower is better)."
+    )
+    write_page(folder / "report.html", job.name, lead, sections, folder / "plots")

@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+
+from rbfmo import cell
+from rbfmo.data.dataset import Rows
+from rbfmo.learning.candidates import Candidate, counterpart
+from rbfmo.learning.choice import choose
+from rbfmo.learning.model import Formula
+from rbfmo.learning.tasks import Classes, Numbers
+from rbfmo.learning.validation import HeldOut
+
+ROWS = 400
+HELD = HeldOut(Numbers(), Rows(np.zeros((ROWS, 1)), np.zeros(ROWS)), np.arange(ROWS) % 5)
+
+
+def chosen(errors, rows=10_000, baselines=()):
+    """`errors` maps sizes to RMSEs. One standard error is about 4% of an RMSE."""
+    noise = np.random.default_rng(0).normal(size=(len(errors), ROWS))
+    noise /= np.sqrt(np.mean(noise**2, axis=1, keepdims=True))
+    candidates = [
+        Candidate(
+            Formula(
+                schema=None, task=Numbers(), formula=cell(0) if size > 1 else 0.0, parameters=size
+            ),
+            size,
+            train_loss=0.0,
+            is_baseline=size in baselines,
+        )
+        for size in errors
+    ]
+    return list(errors)[choose(HELD, candidates, noise * np.c_[list(errors.values())], rows)[0]]
+
+
+@pytest.mark.parametrize(
+    ("errors", "expected"),
+    [
+        ({1: 1, 10: 0.5, 100: 0.498}, 10),  # a gain within the noise is not worth the size
+        ({1: 1, 10: 0.5, 100: 0.47}, 100),
+        ({1: 1, 10: 0.96}, 1),  # nothing shows that the inputs matter
+        ({1: 1, 10: 0.85}, 10),
+        ({1: 1, 20: 0.56, 21: 0.5, 22: 0.56, 23: 0.56, 80: 0.51, 81: 0.51}, 80),  # a lone dip
+        ({1: 1, 9: 0.5, 10: 1e-9, 11: 1e-10}, 10),  # a real drop; and then only rounding
+    ],
+)
+def test_the_smallest_model_within_the_noise_is_chosen(errors, expected):
+    assert chosen(errors) == expected
+
+
+def test_few_rows_must_give_strong_evidence_for_many_parameters():
+    assert chosen({1: 1, 8: 0.6, 16: 0.45}, rows=40) == 8
+    assert chosen({1: 1, 8: 0.6, 16: 0.1}, rows=40) == 16
+    assert chosen({1: 1, 8: 0.6, 21: 0.001}, rows=40) == 8
+    assert chosen({1: 1, 8: 0.6, 21: 0.5}, rows=40, baselines=[21]) == 21
+
+
+def test_weights_count_as_copies_in_the_error():
+    rows = Rows(np.zeros((3, 1)), np.array([0.0, 1, 1]), weights=np.array([6.0, 1, 1]))
+    assert HeldOut(Numbers(), rows, np.arange(3)).error(np.zeros(3)) == 0.5
+    assert HeldOut(Classes(("a", "b")), rows, np.arange(3)).error(np.zeros(3)) == 0.25
+    assert (Numbers().constant(rows), Classes(("a", "b")).constant(rows)) == (0.25, 0)
+
+
+def trained(loss, size=1):
+    return Candidate(None, size, loss, is_baseline=False)
+
+
+def test_a_models_counterpart_is_no_larger_unless_that_one_fits_clearly_worse():
+    fold = [trained(1.0, 1), trained(0.5, 5), trained(0.1, 20), trained(0.09, 30)]
+    finals = [trained(1.0, 0), trained(0.4, 19), trained(0.1, 6), trained(0.01, 6)]
+    assert [counterpart(final, fold).size for final in finals] == [1, 5, 20, 30]
+
+
+def test_a_model_that_fits_worse_than_its_folds_is_not_promised_their_error():
+    assert HELD.promise(np.ones(ROWS), trained(5.0), lacking=0.2).error == 2
+
+
+def test_the_promise_allows_for_the_rows_that_the_folds_lacked():
+    assert HELD.promise(np.ones(ROWS), trained(0.05), lacking=0.2).error == pytest.approx(0.9)
+    assert HELD.promise(np.ones(ROWS), trained(0.05), lacking=0.0).error == 1
+
+
+def test_no_error_at_all_promises_no_certainty():
+    promise = HeldOut(Classes(("a", "b")), HELD.rows, HELD.fold).promise(
+        np.zeros(ROWS), trained(0), 0.2
+    )
+    assert promise.low == promise.error == 0 and 1 / ROWS < promise.high < 4 / ROWS
