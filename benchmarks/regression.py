@@ -24,7 +24,6 @@ from benchmarks.harness import (
 from rbfmo import RBFRegressor
 
 UNITS = (8, 16, 32)
-NOISY = ("auto_mpg", "wine_red")
 
 
 def mlp(units: int, X: Any, y: Any, seed: int) -> Any:
@@ -80,8 +79,7 @@ def compared(paths: list[Path], splits: int) -> pd.DataFrame:
 
 def against_the_mlp(data: Path) -> None:
     table = compared(sorted(data.glob("*.csv"), key=lambda path: -path.stat().st_size), 3)
-    mean = geometric_mean(table["ratio"].drop(list(NOISY), errors="ignore"))
-    print(f"Geometric mean of the ratio, without {NOISY}: {mean:.3f}")
+    print(f"Geometric mean of the ratio: {geometric_mean(table['ratio']):.3f}")
 
 
 def planted(seed: int) -> dict[str, Any]:

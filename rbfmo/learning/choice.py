@@ -12,7 +12,9 @@ from rbfmo.learning.validation import HeldOut
 # step in log size, unless their errors are clearly different: this many standard errors apart.
 _BANDWIDTH, _CLEARLY = 0.35, 1.5
 _TOLERANCE = 0.25  # standard errors that a smaller model may lose; a whole one costs too much
-_SIGNIFICANCE = 1.8  # standard errors by which a model must beat the constant
+# Standard errors by which a model must beat the constant. One that has fitted noise pays for it on
+# a number, but classes no worse than the constant does, and so leads by chance more often.
+_SIGNIFICANCE = {"numbers": 1.8, "classes": 2.3}
 # Rows per parameter: with fewer than the first a model must be that much better, and with fewer
 # than the second it is never chosen. Its errors in so few rows are too erratic to trust.
 _AMPLE_ROWS, _FEWEST_ROWS = 5, 2
@@ -49,7 +51,7 @@ def choose(
         if selection[other] <= selection[best] + _TOLERANCE * margin + rounding:
             return True
         # With more parameters than rows, a lead by chance is likelier.
-        needed = _SIGNIFICANCE * np.sqrt(max(candidates[best].parameters / rows, 1))
+        needed = _SIGNIFICANCE[held.task.kind] * np.sqrt(max(candidates[best].parameters / rows, 1))
         return candidates[other].is_constant and not _leads(
             held, losses[best], losses[other], needed
         )

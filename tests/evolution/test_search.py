@@ -1,5 +1,6 @@
 import os
 import signal
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -113,6 +114,17 @@ class Fatal(OnesAndZeros):
             fuse.unlink(missing_ok=True)
             os.kill(os.getpid(), signal.SIGKILL)
         return super().evaluate(genome)
+
+
+def test_a_worker_that_grows_is_replaced_without_a_word(recwarn):
+    def grow(kept, size):
+        kept.append(b"x" * size)
+        time.sleep(1.1 * bool(size))  # loky looks at a worker's memory once a second
+        return os.getpid()
+
+    with Processes(2).open([], 2) as workers:
+        pids = [pid for size in (0, 350_000_000, 0) for pid in workers(grow, [size] * 3)]
+    assert len(set(pids)) > 2 and not recwarn
 
 
 def test_a_dead_workers_epoch_runs_again(tmp_path):

@@ -53,6 +53,16 @@ def test_few_rows_must_give_strong_evidence_for_many_parameters():
     assert chosen({1: 1, 8: 0.6, 21: 0.5}, rows=40, baselines=[21]) == 21
 
 
+@pytest.mark.parametrize(("right", "expected"), [(228, 0), (236, 1)])
+def test_classes_need_more_than_two_standard_errors_over_the_constant(right, expected):
+    task, truth = Classes(("a", "b")), np.arange(ROWS) % 2.0
+    held = HeldOut(task, Rows(HELD.rows.inputs, truth), HELD.fold)
+    predicted = np.where(np.arange(ROWS) < right, truth, 1 - truth)
+    models = [Formula(schema=None, task=task, formula=f, parameters=1) for f in (0.0, cell(0))]
+    candidates = [Candidate(model, n, 0.0, is_baseline=False) for n, model in enumerate(models)]
+    assert choose(held, candidates, np.array([np.zeros(ROWS), predicted]), ROWS)[0] == expected
+
+
 def test_weights_count_as_copies_in_the_error():
     rows = Rows(np.zeros((3, 1)), np.array([0.0, 1, 1]), weights=np.array([6.0, 1, 1]))
     assert HeldOut(Numbers(), rows, np.arange(3)).error(np.zeros(3)) == 0.5
