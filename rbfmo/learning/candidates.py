@@ -9,7 +9,7 @@ from rbfmo.learning.family import Family
 from rbfmo.learning.model import Model
 
 _SIZE_STEP = 0.97  # of sizes closer than this, only the larger is fitted
-_BY_CHANCE = 0.2  # of the training loss
+_BY_CHANCE = 0.2  # of the training loss, at most
 _CLEARLY_WORSE = 1.25  # of the training loss
 _MAX_ROWS = 200_000  # that measure the training error
 
@@ -29,10 +29,9 @@ class Candidate:
     def is_constant(self) -> bool:
         return not self.model.used_inputs
 
-    @property
-    def least_loss(self) -> float:
-        """No model does much better on new rows than on its own, whatever its folds did."""
-        return self.train_loss - _BY_CHANCE * abs(self.train_loss)
+    def least_loss(self, standard_error: float) -> float:
+        """Only by chance does a model beat its own rows on new ones, whatever its folds did."""
+        return self.train_loss - min(2 * standard_error, _BY_CHANCE * abs(self.train_loss))
 
 
 Front = Sequence[Candidate]  # by rising size

@@ -31,8 +31,8 @@ def choose(
     losses = held.losses(predictions)
     losses -= (floor := losses.min(initial=0.0))  # costs may be negative
     means = np.array([held.rows.mean(row) for row in losses])
-    means = np.maximum(means, [candidate.least_loss - floor for candidate in candidates])
     noise = np.array([held.standard_error(row) for row in losses])
+    means = np.maximum(means, np.array([*map(Candidate.least_loss, candidates, noise)]) - floor)
     sizes = np.array([candidate.size for candidate in candidates])
     searched = np.array([not candidate.is_baseline for candidate in candidates])
     # A baseline's form is fixed and its weights are shrunk, so its held-out error can be trusted.

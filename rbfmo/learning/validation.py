@@ -49,7 +49,7 @@ class HeldOut:
         losses = self.losses(predicted)
         mean = self.rows.mean(losses)
         corrected = mean - lacking * max(mean - candidate.train_loss, 0)
-        error = self.task.error(max(corrected, candidate.least_loss))
+        error = self.task.error(max(corrected, candidate.least_loss(self.standard_error(losses))))
         # Folds that disagree, as periods do when the data drifts, widen the range.
         noise = max(self.standard_error(losses), self._between(self.fold, losses))
         if isinstance(self.task, Classes):

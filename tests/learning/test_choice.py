@@ -13,7 +13,7 @@ ROWS = 400
 HELD = HeldOut(Numbers(), Rows(np.zeros((ROWS, 1)), np.zeros(ROWS)), np.arange(ROWS) % 5)
 
 
-def chosen(errors, rows=10_000, baselines=()):
+def chosen(errors, rows=10_000, baselines=(), train_losses=None):
     """`errors` maps sizes to RMSEs. One standard error is about 4% of an RMSE."""
     noise = np.random.default_rng(0).normal(size=(len(errors), ROWS))
     noise /= np.sqrt(np.mean(noise**2, axis=1, keepdims=True))
@@ -23,7 +23,7 @@ def chosen(errors, rows=10_000, baselines=()):
                 schema=None, task=Numbers(), formula=cell(0) if size > 1 else 0.0, parameters=size
             ),
             size,
-            train_loss=0.0,
+            train_loss=(train_losses or {}).get(size, 0.0),
             is_baseline=size in baselines,
         )
         for size in errors
@@ -81,7 +81,11 @@ def test_a_models_counterpart_is_no_larger_unless_that_one_fits_clearly_worse():
 
 
 def test_a_model_that_fits_worse_than_its_folds_is_not_promised_their_error():
-    assert HELD.promise(np.ones(ROWS), trained(5.0), lacking=0.2).error == 2
+    assert HELD.promise(np.ones(ROWS), trained(4.0), lacking=0.2).error == 2
+
+
+def test_a_model_is_not_chosen_for_the_luck_of_its_counterpart():
+    assert chosen({1: 1, 10: 0.5, 100: 0.5}, train_losses={10: 0.3}) == 100
 
 
 def test_the_promise_allows_for_the_rows_that_the_folds_lacked():
