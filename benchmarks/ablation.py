@@ -65,7 +65,7 @@ def one_run(path: Path, seed: int, label: str, config: Any) -> dict[str, Any]:
     with Serial().open(search := Search(problem, plan), 1) as workers:
         front = list(search.finish(workers).front)
     if plan.generations == 0:  # a population of two would keep only the ends of the pass
-        front = problem.evaluate_all(list(greedy(problem, np.random.default_rng(seed))))
+        front = problem.evaluate_all(greedy(problem, np.random.default_rng(seed)))
     errors, objectives = [], []
     for units in (8, 16, 32):
         within = [s for s in front if s.objectives[1] <= units * (train.shape[1] + 1) + 1]

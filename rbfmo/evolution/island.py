@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle, islice
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rbfmo.errors import UserError
-from rbfmo.evolution.operators import Speciality
+from rbfmo.evolution.operators import Initialiser, Speciality
 from rbfmo.evolution.problem import SearchProblem, Solution
 from rbfmo.evolution.survival import merit_order
 
@@ -61,8 +61,9 @@ def initial_island(
     refine = speciality.refine_start
     wanted = math.ceil((speciality.start or speciality.population) / (2 if refine else 1))
     genomes: dict[Any, None] = {}
-    for initialiser in islice(cycle(speciality.initialisers), wanted * _DRAWS_PER_MEMBER):
-        genomes.update(dict.fromkeys(initialiser(problem, rng)))
+    sources = [_draws(initialiser, problem, rng) for initialiser in speciality.initialisers]
+    for source in islice(cycle(sources), wanted * _DRAWS_PER_MEMBER):
+        genomes.update(dict.fromkeys(next(source)))
         if len(genomes) >= wanted:
             break
     if refine:
@@ -73,3 +74,14 @@ def initial_island(
         rng_state=np.random.default_rng(own_seed).bit_generator.state,
         evaluations=len(solutions) + problem.local_evaluations - before,
     )
+
+
+def _draws(
+    initialiser: Initialiser, problem: SearchProblem[Any], rng: np.random.Generator
+) -> Iterator[Sequence[Any]]:
+    """A generator's genomes one at a time, since it may never end; a list all at once."""
+    while True:
+        made = initialiser(problem, rng)
+        draws = iter([made] if isinstance(made, Sequence) else ([genome] for genome in made))
+        yield next(draws, [])
+        yield from draws

@@ -150,7 +150,10 @@ class _Breeding(InfillCriterion):  # type: ignore[misc]
     def _breed(self, parents: list[Any], count: int, rng: np.random.Generator) -> list[_Child]:
         winners = rng.integers(len(parents), size=((count + 1) // 2, 2, 2)).min(axis=2)
         couples = [(parents[first], parents[second]) for first, second in winners]
-        children = self._mutate(self._cross(couples, rng)[:count], rng)
+        children = self._cross(couples, rng)
+        while len(children) > count:  # at random, because the crossed ones come last
+            del children[rng.integers(len(children))]
+        children = self._mutate(children, rng)
         if search := self.speciality.local_search:
             return [(search(genome, self.problem, rng), names) for genome, names in children]
         return children

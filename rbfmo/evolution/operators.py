@@ -15,7 +15,7 @@ import numpy as np
 
 class Initialiser(Protocol):
     def __call__(self, problem: Any, rng: np.random.Generator, /) -> Iterable[Any]:
-        """Yield one or more genomes."""
+        """Yield genomes, which are drawn as they are needed, or return a list to be taken whole."""
 
 
 class Crossover(Protocol):

@@ -84,6 +84,34 @@ def test_evaluations_and_operators_are_counted():
     )
 
 
+def with_island(job, **changes):
+    specialities = [replace(job.plan.specialities[0], **changes)]
+    return replace(job, plan=replace(job.plan, specialities=specialities))
+
+
+def test_endless_initialisers_are_drawn_from_in_turn_and_as_needed():
+    drawn = []
+
+    def endless(first):
+        def initialiser(problem, rng):
+            while len(drawn) < 1000:
+                drawn.append(first)
+                yield (first, *problem.sample(rng)[1:])
+
+        return initialiser
+
+    job = search(OnesAndZeros(40), islands=1, generations=0)
+    states(with_island(job, initialisers=[endless(0), endless(1)]))
+    assert drawn == [0, 1] * 6
+
+
+def test_an_odd_number_of_children_keeps_the_crossover_probability():
+    job = search(OnesAndZeros(60), islands=1, generations=2000, interval=2000)
+    job = with_island(job, offspring=3, crossover_probability=0.15, mutation_probability=1.0)
+    used = states(job)[-1].islands[0].used
+    assert used["splice"] / used["flip"] == pytest.approx(0.15, abs=0.015)
+
+
 def test_a_space_smaller_than_the_population_is_exhausted_without_error():
     last = states(search(OnesAndZeros(2)))[-1]
     assert (last.generation, len(last.archive), last.evaluations) == (10, 3, 8)

@@ -48,42 +48,42 @@ class Refine:
 _REFINE = Refine()
 
 
-def greedy(problem: Networks, rng: Rng, *, refine: Step = _REFINE) -> Iterator[Network]:
-    """Grow one network from nothing, by units and terms in turn, and yield it at every size."""
+def greedy(problem: Networks, rng: Rng, *, refine: Step = _REFINE) -> list[Network]:
+    """Grow one network from nothing, by units and terms in turn, and return it at every size."""
 
     def with_terms(network: Network) -> Network:
         return refine(grow_terms(network, problem, rng), problem, rng)
 
-    yield refine(problem.empty, problem, rng)  # on noisy data, no unit at all may be best
-    yield with_terms(problem.empty)
-    yield from _grown(
-        problem, lambda n: with_terms(_plus_unit(n, problem.shapes, refine, problem, rng))
-    )
+    return [
+        refine(problem.empty, problem, rng),  # on noisy data, no unit at all may be best
+        with_terms(problem.empty),
+        *_grown(problem, lambda n: with_terms(_plus_unit(n, problem.shapes, refine, problem, rng))),
+    ]
 
 
-def greedy_units(problem: Networks, rng: Rng, *, refine: Step = _REFINE) -> Iterator[Network]:
+def greedy_units(problem: Networks, rng: Rng, *, refine: Step = _REFINE) -> list[Network]:
     """The same by whole units alone."""
-    return _grown(problem, lambda n: _plus_unit(n, problem.shapes, refine, problem, rng))
+    return list(_grown(problem, lambda n: _plus_unit(n, problem.shapes, refine, problem, rng)))
 
 
 def greedy_round(
     problem: Networks, rng: Rng, *, max_units: PositiveInt = 16, refine: Step = _REFINE
-) -> Iterator[Network]:
+) -> list[Network]:
     """The usual pass, and then one with round units alone, for as long as that keeps up.
 
     Where round units fit exactly, a mix of shapes would need several times as many.
     """
-    usual = list(greedy(problem, rng, refine=refine))
-    yield from usual
+    found = greedy(problem, rng, refine=refine)
     if "round" not in affordable(problem.shapes, problem.scaled.dimensions):
-        return
-    errors = {network.parameters: problem.evaluate(network)[0] for network in usual}
+        return found
+    errors = {network.parameters: problem.evaluate(network)[0] for network in found}
     grown = _grown(problem, lambda n: _plus_unit(n, ["round"], refine, problem, rng))
     for network in islice(grown, max_units):
-        yield network
+        found.append(network)
         rival = min(error for size, error in errors.items() if size <= network.parameters)
         if len(network.units) >= _PATIENCE and problem.evaluate(network)[0] > _BEHIND * rival:
-            return
+            break
+    return found
 
 
 def _plus_unit(

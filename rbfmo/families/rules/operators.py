@@ -1,7 +1,5 @@
 """The default search's operators on rule lists."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from rbfmo.families.rules.conditions import Condition, Conjunction, RuleList
@@ -129,9 +127,9 @@ def tune_threshold(rules: RuleList, problem: RuleLists, rng: Rng) -> RuleList:
     return slot.filled(slot.narrowed(rest, np.array([taken.column])))
 
 
-def grown_lists(problem: RuleLists, rng: Rng) -> Iterator[RuleList]:
-    """Start from no rule, and yield the list after each of a few additions."""
-    rules: RuleList = ()
-    for _ in range(4):
-        yield rules
-        rules = tidy(add_rule(rules, problem, rng), problem, rng)
+def grown_lists(problem: RuleLists, rng: Rng) -> list[RuleList]:
+    """Start from no rule, and return the list after each of a few additions."""
+    lists: list[RuleList] = [()]
+    for _ in range(3):
+        lists.append(tidy(add_rule(lists[-1], problem, rng), problem, rng))
+    return lists
