@@ -30,6 +30,7 @@ data:
   target: null
   ignore: null
   categorical: null
+  exact: null
   ordered: null
   keep: null
   group: null
@@ -38,9 +39,12 @@ data:
   folds: 0
   sheet: null
   header: null
+  first_row: null
+  footer: null
   separator: null
   decimal: null
   dayfirst: null
+  missing: null
   encoding: null
 
 hydra:

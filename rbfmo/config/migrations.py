@@ -79,6 +79,7 @@ def run_settings(stored: Mapping[str, Any]) -> dict[str, Any]:
     data = settings.get("data")
     if isinstance(data, dict) and data.get("path") and "keep" not in data:
         data["keep"] = True  # its genomes were bred on every column and cell
+        data["missing"] = ["", "?", "na", "n/a", "#n/a", "nan", "null", "<na>", "nat"]  # no ticks
     return settings
 
 
@@ -94,6 +95,8 @@ def model_file(stored: Mapping[str, Any]) -> dict[str, Any]:
     data = dict(stored)
     if data["format_version"] == 1:
         data["task"] = {"kind": "numbers"}
+        for column in (*data["schema"]["inputs"], data["schema"]["target"]):
+            column["decimal"] = "," if column.pop("decimal_comma", False) else None
         if data["kind"] == "rules":
             data["task"] = {"kind": "classes", "labels": data.pop("classes")}
             data["counts"] = [rule["counts"] for rule in data["rules"]]

@@ -1,73 +1,93 @@
 """Splitting a text file into cells."""
 
+import bz2
 import csv
-import io
+import gzip
+import lzma
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from zipfile import ZipFile
 
-from bs4.dammit import UnicodeDammit
-
-from rbfmo.data.limits import check_size
+from rbfmo.data.limits import MAX_BYTES, MAX_ROWS, check_size
 from rbfmo.errors import UserError
 
-Row = tuple[int, list[str]]  # the line number, and the cells
+Row = tuple[int, list[Any]]  # its number, and its cells
 
 # In order of preference. Commas come late, because they also occur inside numbers.
 _SEPARATORS = {"tab": "\t", ";": ";", "|": "|", ",": ",", "space": " "}
-_SAMPLE_LINES = 300
+_SAMPLE_LINES, _MAX_LINES = 300, 10 * MAX_ROWS
 _NAME_ALONE, _ONE_NUMBER = re.compile(r"[^\W\d][^,]*"), re.compile(r"-?\d+(,\d+)?\s*")
 _SEVERAL_NUMBERS = re.compile(r"[-+\d.,eE]+(\s+[-+\d.,eE?]+)+")
 _SPACED_THOUSANDS = re.compile(r"[-+]?\d{1,3}(\s\d{3})+([.,]\d+)?")
 
 
+def _unzip(path: Path, _: str) -> IO[bytes]:
+    with ZipFile(path) as archive:
+        names = [name for name in archive.namelist() if not re.search("/$|^__MACOSX", name)]
+        if len(names) != 1:
+            raise UserError(f"{path} holds {len(names)} files; unpack the one with the table")
+        return archive.open(names[0])
+
+
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zip": _unzip}
+
+
 def read_lines(path: Path, encoding: str | None) -> list[str]:
-    content = path.read_bytes()
-    check_size(str(path), max(content.count(b"\n"), content.count(b"\r")) - _SAMPLE_LINES, 1)
-    # A fixed order, after any byte-order mark: guessing by statistics misreads short UTF-8 files.
-    decoded = UnicodeDammit(
-        content, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"]
-    )
-    text = decoded.unicode_markup
-    if text is None or "\0" in text:
-        raise UserError(
-            f"{path} is not text, or holds NUL bytes; set data.encoding, or save it as CSV"
-        )
-    return io.StringIO(text.removesuffix("\x1a"), newline="").readlines()
+    with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    check_size(path, size=len(content))
+    likely = "utf-16" if b"\0" in content[:99] else "cp1252 (Western Windows) or cp1251 (Cyrillic)"
+    advice = f"Correct it, or set data.encoding, perhaps to {likely}"
+    try:
+        text = content.decode(encoding or "utf-8").removeprefix("\ufeff").removesuffix("\x1a")
+    except UnicodeDecodeError as error:
+        line = 1 + max(content.count(end, 0, error.start) for end in (b"\n", b"\r"))
+        raise UserError(f"{path}, line {line}: is not text in {error.encoding}. {advice}") from None
+    if (nul := text.find("\0")) >= 0:
+        line = 1 + text.count("\n", 0, nul)
+        raise UserError(f"{path}, line {line}: holds a NUL, which is not text. {advice}")
+    lines = re.sub("\r(?!\n)", "\n", text).split("\n", _MAX_LINES)
+    check_size(path, len(lines) // 10)
+    return lines
 
 
-def find_separator(lines: Sequence[str]) -> str:
-    """Choose the separator that gives the most lines one and the same width."""
-    sample = list(islice((line[:100_000] for line in lines if line.strip()), _SAMPLE_LINES))
+def find_separator(lines: Sequence[str], first_row: int) -> str:
+    """Choose the separator that gives the most rows one and the same width."""
+    sample = _sample(lines, first_row)
     if sample and _NAME_ALONE.fullmatch(sample[0]) and all(map(_ONE_NUMBER.fullmatch, sample[1:])):
         return "tab"  # one column, whose commas are decimal
-    agreeing, packed = {}, set()
+    share, packed = {}, set()
     for separator in _SEPARATORS:
-        rows: list[list[str]] = [next(_reader([line], separator), []) for line in sample]
+        rows = _split_sample(sample, separator)
         widths = Counter(len(row) for row in rows if len(row) > 1)
-        agreeing[separator] = max(widths.values(), default=0)
+        share[separator] = max(widths.values(), default=0) / max(len(rows), 1)
         if 2 * sum(any(_is_packed(cell, separator) for cell in row) for row in rows) > len(rows):
             packed.add(separator)
-    spaced = agreeing["space"] >= 0.9 * len(sample)
-    usable = [name for name in _SEPARATORS if not (spaced and name in packed)]
-    # Spaces are in most text, so they separate only where nothing else does on most lines.
-    marks = [name for name in usable if name != "space" and 2 * agreeing[name] > len(sample)]
-    if marks:
-        return max(marks, key=agreeing.__getitem__)
-    best = max(usable, key=agreeing.__getitem__)
-    return best if 2 * agreeing[best] >= len(sample) else "tab"  # no separator: a single column
+    usable = [name for name in _SEPARATORS if not (share["space"] >= 0.9 and name in packed)]
+    # Spaces are in most text, so they separate only where nothing else does in most rows.
+    marks = [name for name in usable if name != "space" and share[name] > 0.5]
+    best = max(marks or usable, key=share.__getitem__)
+    return best if share[best] >= 0.5 else "tab"  # no separator: a single column
 
 
-def split_lines(lines: Sequence[str], separator: str, source: str) -> Iterator[Row]:
-    reader = _reader(lines, separator)
-    first = 0
+def split_lines(lines: Sequence[str], separator: str, source: Path) -> Iterator[Row]:
+    # Splitting a table that is too large would take a minute, so its rows are counted first.
+    widths = Counter(map(len, _split_sample(_sample(lines, 1), separator)))
+    rows, quoted = -1, False
+    for line in lines:
+        rows += not (quoted or line.isspace() or line[:1] in "#")
+        quoted ^= '"' in line and line.count('"') % 2 == 1
+    check_size(source, rows, max(widths, key=widths.__getitem__, default=0))
+    reader, first = _reader(lines, separator), 0
     try:
         for cells in reader:
             if reader.line_num > first + 1:  # a quoted line break, or a quote that never closes
-                list(csv.reader(lines[first : reader.line_num], reader.dialect, strict=True))
+                list(_reader(lines[first : reader.line_num], separator, strict=True))
             yield first + 1, cells
             first = reader.line_num
     except csv.Error as error:
@@ -76,10 +96,24 @@ def split_lines(lines: Sequence[str], separator: str, source: str) -> Iterator[R
         ) from None
 
 
-def _reader(lines: Sequence[str], separator: str) -> Any:
-    if separator == "space":
-        lines = [line.replace("\t", " ").strip().removeprefix("# ") for line in lines]
-    return csv.reader(lines, delimiter=_SEPARATORS[separator], skipinitialspace=True)
+def _sample(lines: Sequence[str], first_row: int) -> list[str]:
+    filled = (line[:100_000] for line in islice(lines, first_row - 1, None) if line.strip())
+    start = list(islice(filled, 10 * _SAMPLE_LINES))
+    return ([line for line in start if not re.match(r"\s*#(\s|$)", line)] or start)[:_SAMPLE_LINES]
+
+
+def _split_sample(sample: Sequence[str], separator: str) -> list[list[str]]:
+    rows: list[list[str]] = []
+    with suppress(csv.Error):  # a quote that never closes, under a wrong separator
+        rows.extend(_reader(sample, separator))
+    return rows
+
+
+def _reader(lines: Iterable[str], separator: str, *, strict: bool = False) -> Any:
+    if separator == "space":  # a no-break space keeps a comment's # with its first word
+        lines = (re.sub("^# +", "#\xa0", line.replace("\t", " ").strip()) for line in lines)
+    ended = (f"{line}\n" for line in lines)
+    return csv.reader(ended, delimiter=_SEPARATORS[separator], skipinitialspace=True, strict=strict)
 
 
 def _is_packed(cell: str, separator: str) -> bool:

@@ -1,146 +1,134 @@
-"""Finding the table in a grid of cells: titles, the header, a row of units, a footer."""
+"""Finding the table in a grid of cells: its header, and its first and last rows."""
 
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from rbfmo.data.cells import as_cells, is_value
+from rbfmo.data.asides import comments, remarks, totals
+from rbfmo.data.cells import name_key, spelling
 from rbfmo.data.first_rows import FirstRows
-from rbfmo.data.table import Expected, FileFormat, folded, spelling
+from rbfmo.data.patterns import as_cells, as_text
+from rbfmo.data.table import Expected, Table
 from rbfmo.errors import UserError
 
-_MAX_FOOTER_ROWS = 20
-_SUMMARY = (
-    r"(?:grand |sub)?totals?\b.*|"
-    r"(?:sum|summe|gesamt|mean|average|avg|median|min|max|count|"
-    r"sd|std|st(?:andard|d)?\.? ?dev\w*)\W?"
-)
 
+def find_table(grid: Table, expected: Expected, *, aligned: bool = False) -> Table:
+    """`aligned` is for cells that only spaces separate."""
+    form, source, notes = grid.format, grid.source, []
+    text = pd.DataFrame({n: as_cells(cells) for n, cells in grid.frame.items()})
+    filled, lengths = (text != "").any(axis=1), grid.frame.notna().sum(axis=1)
+    if not filled.any():
+        raise UserError(f"{source} is empty")
+    text, empty = text[filled], text.index[~filled]
+    remarked, maybe_names = comments(text, lengths)
+    header, start = _find_start(grid, text[~remarked | maybe_names], lengths, expected)
+    body = text[~remarked].loc[start:]
+    body = body.iloc[: max(len(body) - (form.footer or 0), 0)]
+    if header is None:
+        titles = pd.Series("", text.columns)
+        width = int(lengths[body.index].mode().max()) if len(body) else 0
+    else:
+        titles, width = as_text(grid.frame.loc[header]), lengths[header]
+        body = body[(body != text.loc[header]).any(axis=1)]  # joined files repeat the header
+    if (text.index[~remarked] < (header or start)).any():
+        notes.append(f"Skipped the text above row {header or start}.")
 
-class Outline:
-    """`body` has the data under the columns' names. `notes` says what was passed over.
+    def skip(rows: Sequence[int], what: str) -> pd.DataFrame:
+        if len(rows):
+            shown = ", ".join(map(str, rows[:5])) + ", ..." * (len(rows) > 5)
+            notes.append(f"Skipped row{'s' * (len(rows) > 1)} {shown}: {what}.")
+        return body.drop(rows, errors="ignore")
 
-    In `grid`, a cell past the end of its line is NA, and an empty one is "".
-    """
-
-    def __init__(
-        self,
-        grid: pd.DataFrame,
-        form: FileFormat,
-        expected: Expected,
-        source: str,
-        *,
-        aligned: bool,
-    ) -> None:
-        self._form, self._expected, self._source = form, expected, source
-        self.notes: list[str] = []
-        empty = (grid.fillna("") == "").all(axis=1)
-        grid, gaps = grid[~empty], grid.index[empty]
-        if grid.empty:
-            raise UserError(f"{source} is empty")
-        self._top = FirstRows(grid)
-        header, first = self._find_header()
-        self.named = header is not None and not isinstance(form.header, list)
-        body = self._without_footer(
-            self._without_units(grid, first) if header is not None else grid.iloc[first:]
+    top = FirstRows(body, [expected.numeric.get(name_key(title)) for title in titles])
+    if header is not None and not form.first_row and top.starts_with_units(expected.labels):
+        body = skip(body.index[:1], "units")
+    skip(text.index[remarked].difference([header or 0]), "comments")
+    if form.footer is None:
+        body = skip(remarks(body, top.numeric, lengths < width, empty, expected), "remarks")
+        body = skip(totals(body, top.numeric, expected, source), "totals")
+    skip(text.index[len(text) - (form.footer or 0) :], "data.footer")
+    skip(empty[(empty > body.index.min()) & (empty < body.index.max())], "empty")
+    # Between spaces, nothing shows which cell is the absent one.
+    ragged = (body.iloc[:, width:] != "").any(axis=1) | (lengths[body.index] < width) & aligned
+    if ragged.any():
+        raise UserError(
+            f"{source}, row {ragged.idxmax()}: {lengths[ragged.idxmax()]} cells, where the table "
+            f"has {width} columns. Quote cells that hold the separator and mark missing ones "
+            "with ?, or set data.separator, data.header or data.first_row"
         )
-        if header is None:
-            titles = pd.Series("", index=grid.columns)
-            width = Counter(body.notna().sum(axis=1)).most_common(1)[0][0]
-        else:
-            titles, width = grid.iloc[header].fillna(""), int(grid.iloc[header].notna().sum())
-            body = body[(body.fillna("") != titles).any(axis=1)]  # joined files repeat the header
-        if len(body) and (inside := ((gaps > body.index[0]) & (gaps < body.index[-1])).sum()):
-            self.notes.append(f"Skipped {inside} empty {'rows' if inside > 1 else 'row'}.")
-        self._check_widths(body, width, aligned)
-        self.body = self._with_names(body.fillna(""), titles)
+    titles = titles.str.removeprefix("#\xa0") if aligned else titles
+    return _with_names(replace(grid, notes=notes, named=header is not None), body, titles)
 
-    def _find_header(self) -> tuple[int | None, int]:
-        """Return the positions of the header, if there is one, and of the row that follows."""
-        top, stated = self._top, self._form.header
-        if type(stated) is int:
-            if stated not in top.rows:
+
+def _find_start(
+    grid: Table, text: pd.DataFrame, lengths: pd.Series, expected: Expected
+) -> tuple[int | None, int]:
+    """Return the row of the header, if there is one, and the row from which on there is data."""
+    stated, first_row = grid.format.header, grid.format.first_row
+    for key, row in (("header", stated), ("first_row", first_row)):
+        if type(row) is int and row not in lengths.index[lengths > 0]:
+            raise UserError(f"data.{key}: row {row} of {grid.source} is empty, or past its end")
+    if type(stated) is int:
+        return stated, max(first_row or 0, stated + 1)
+    if first_row:
+        above = text[(lengths[text.index] == lengths[first_row]) & (text.index < first_row)]
+        if stated is False or isinstance(stated, list) or above.empty:
+            return None, first_row
+        keys = set(map(name_key, expected.names))
+        naming = [row for row in above.index[-100:] if keys & set(map(name_key, above.loc[row]))]
+        return (naming or above.index)[-1], first_row
+    if text.empty:
+        raise UserError(f"{grid.source} holds only comments")
+    top = FirstRows(text)
+    start = None if stated is False else top.naming(expected.names)
+    if start is None:
+        start = top.first_wide(lengths[top.rows].to_numpy())
+        if not (stated if isinstance(stated, bool) else not top.is_data(start)):
+            if (row := top.doubtful(start)) is not None:
                 raise UserError(
-                    f"data.header: row {stated} of {self._source} is empty or too far down"
+                    f"{grid.source}, row {row}: this could be data with gaps, or a line above the "
+                    "table; set data.first_row to the first row of data"
                 )
-            start, is_header = top.rows.index(stated), True
-        elif stated is not False and (naming := top.naming(self._expected.names)) is not None:
-            start, is_header = naming, True
-        else:
-            start = top.first_wide()
-            is_header = stated if isinstance(stated, bool) else not top.is_data(start)
-        if start:
-            self.notes.append(f"Skipped the text above row {top.rows[start]}.")
-        return (start, start + 1) if is_header else (None, start)
+            return None, top.rows[start]
+    return top.rows[start], top.rows[start] + 1
 
-    def _without_units(self, grid: pd.DataFrame, first: int) -> pd.DataFrame:
-        if (
-            first < len(grid)
-            and self._top.is_units(first)
-            and not self._has_label(grid.iloc[first])
-        ):
-            self.notes.append(f"Skipped row {grid.index[first]}, which holds units.")
-            first += 1
-        return grid.iloc[first:]
 
-    def _without_footer(self, body: pd.DataFrame) -> pd.DataFrame:
-        end = len(body)
-        while end > max(1, len(body) - _MAX_FOOTER_ROWS) and self._is_footer(body, end - 1):
-            end -= 1
-        if end < len(body):
-            self.notes.append(f"Skipped the totals or remarks from row {body.index[end]} on.")
-        return body.iloc[:end]
-
-    def _is_footer(self, body: pd.DataFrame, position: int) -> bool:
-        row = body.iloc[position]
-        filled = as_cells(row)[as_cells(row) != ""]
-        recurs = (body[filled.index[0]] == filled.iloc[0]).sum() > 1
-        if is_value(filled)[0] or recurs or self._has_label(row):
-            return False
-        short = row.notna().sum() < body.iloc[0].notna().sum()
-        remark = len(filled) == 1 and (self._top.width > 2 or short)
-        return bool(remark or filled.str.fullmatch(_SUMMARY, case=False).iloc[0])
-
-    def _has_label(self, row: pd.Series) -> bool:
-        return any(folded(cell) in self._expected.labels for cell in row.dropna())
-
-    def _check_widths(self, body: pd.DataFrame, width: int, aligned: bool) -> None:
-        ragged = (body.iloc[:, width:].fillna("") != "").any(axis=1)
-        if aligned:  # between spaces, nothing shows which cell is the absent one
-            ragged |= body.iloc[:, :width].isna().any(axis=1)
-        if ragged.any():
-            row = ragged.idxmax()
+def _with_names(grid: Table, body: pd.DataFrame, titles: pd.Series) -> Table:
+    used = ((body != "").any() | (titles.str.strip() != "")).to_numpy()
+    if not grid.named:  # only position identifies a column, so an empty one must stay
+        used = np.arange(len(used)) <= max(np.flatnonzero(used), default=-1)
+    titles, notes, given = titles[used], list(grid.notes), grid.format.header
+    if isinstance(given, list):
+        if len(given) != len(titles):
             raise UserError(
-                f"{self._source}, row {row}: {body.loc[row].notna().sum()} cells, where the table "
-                f"has {width} columns. Quote cells that hold the separator and mark missing ones "
-                "with ?, or set data.separator or data.header"
+                f"data.header: {len(given)} names, but {grid.source} has {len(titles)} columns"
             )
-
-    def _with_names(self, body: pd.DataFrame, titles: pd.Series) -> pd.DataFrame:
-        used = ((body != "").any() | (titles != "")).to_numpy()
-        if (titles == "").all():  # only position identifies a column, so an empty one must stay
-            used = np.arange(len(used)) <= np.flatnonzero(used)[-1]
-        body, names = body.loc[:, used], [spelling(title) for title in titles[used]]
-        if isinstance(given := self._form.header, list):
-            if len(given) != len(names):
-                raise UserError(
-                    f"data.header: {len(given)} names, but {self._source} has {len(names)} columns"
-                )
-            names = given
-        elif not self.named:
-            self.notes.append("Found no header, so the columns are called column_1, column_2, ...")
-        elif names[0] in ("", "Unnamed: 0") and _numbers_the_rows(body.iloc[:, 0]):
-            self.notes.append("Left out the first column: it has no name, and numbers the rows.")
-            body, names = body.iloc[:, 1:], names[1:]
-        names = [name or f"column_{position + 1}" for position, name in enumerate(names)]
-        if twice := [name for name, count in Counter(names).items() if count > 1]:
-            raise UserError(
-                f"{self._source} has more than one column called {twice[0]!r}; rename one, "
-                "or name them all with data.header=[a,b,...]"
-            )
-        return body.set_axis(names, axis=1)
+        titles[:] = given
+    elif not grid.named:
+        notes.append("Found no header, so the columns are called column_1, column_2, ...")
+    elif titles.iloc[0].strip() in ("", "Unnamed: 0") and _numbers_rows(body[titles.index[0]]):
+        notes.append("Left out the first column: it has no name, and numbers the rows.")
+        titles = titles.iloc[1:]
+    names = [spelling(title) or f"column_{n + 1}" for n, title in enumerate(titles)]
+    refuse_repeated(names, grid.source, ", or name them all with data.header=[a,b,...]")
+    return replace(
+        grid,
+        frame=grid.frame.loc[body.index, titles.index].set_axis(names, axis=1),
+        notes=notes,
+        named=grid.named and not isinstance(given, list),
+        headings={n: t for n, t in zip(names, titles, strict=True) if t.strip() and t != n},
+    )
 
 
-def _numbers_the_rows(cells: pd.Series) -> bool:
+def refuse_repeated(names: Sequence[str], source: str, advice: str = "") -> None:
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise UserError(
+            f"{source} has more than one column called {twice[0]!r}; rename one{advice}"
+        )
+
+
+def _numbers_rows(cells: pd.Series) -> bool:
     return bool(cells.is_unique and cells.str.isdecimal().all())

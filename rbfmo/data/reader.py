@@ -1,111 +1,78 @@
 """The one reader, for training, testing and `predict`."""
 
-from collections.abc import Collection, Iterable, Iterator
+import lzma
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
 
 import pandas as pd
 import pyarrow
 import pyarrow.parquet
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError
 
 from rbfmo.data.delimited import Row, find_separator, read_lines, split_lines
-from rbfmo.data.limits import MAX_BYTES, check_size
-from rbfmo.data.outline import Outline
-from rbfmo.data.table import Expected, FileFormat, Table, folded, name_key
+from rbfmo.data.limits import check_size
+from rbfmo.data.outline import find_table, refuse_repeated
+from rbfmo.data.table import Expected, FileFormat, Table
+from rbfmo.data.workbook import sheet_rows
 from rbfmo.errors import UserError
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_PARQUET = (".parquet", ".pq")
+_DAMAGE = (CalamineError, pyarrow.ArrowException, BadZipFile, ParseError, KeyError, EOFError)
 _BLOCK_ROWS = 10_000  # text is packed block by block: as Python strings it is ten times the size
-_PREAMBLE_ROWS = 300
 
 
 def read_table(path: str | Path, form: FileFormat, expected: Expected) -> Table:
     path = Path(path).expanduser()
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise UserError(
-                f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB; use a part of it"
-            )
-        if path.suffix.lower() in _PARQUET:
+        check_size(path, size=path.stat().st_size)
+        if path.suffix.lower() in (".parquet", ".pq"):
             return _read_parquet(path, form)
-        separator = None
         if path.suffix.lower() in _WORKBOOKS:
-            rows = _sheet_rows(path, form.sheet, expected.names)
-        else:
-            lines = read_lines(path, form.encoding)
-            separator = form.separator or find_separator(lines)
-            rows = split_lines(lines, separator, str(path))
-        outline = Outline(
-            _grid(rows, str(path)), form, expected, str(path), aligned=separator == "space"
-        )
+            grid = _grid(sheet_rows(path, form.sheet, expected.names), "object", path)
+            return find_table(Table(grid, str(path), form), expected)
+        lines = read_lines(path, form.encoding)
+        start = form.first_row or (form.header if type(form.header) is int else 1)
+        separator = form.separator or find_separator(lines, start)
+        grid = _grid(split_lines(lines, separator, path), "string[pyarrow]", path)
+        table = Table(grid, str(path), form, semicolons=separator == ";")
+        return find_table(table, expected, aligned=separator == "space")
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror or error}") from None
-    except (CalamineError, pyarrow.ArrowException) as error:
+    except (*_DAMAGE, zlib.error, lzma.LZMAError) as error:
         raise UserError(f"{path} is damaged, or is not a {path.suffix} file: {error}") from None
-    # Semicolons are the mark of countries that write 1.234 for a thousand and more.
-    usual_decimal = None if separator == ";" else "."
-    return Table(
-        outline.body, str(path), form, outline.notes, outline.named, usual_decimal=usual_decimal
-    )
 
 
 def _read_parquet(path: Path, form: FileFormat) -> Table:
     with pyarrow.parquet.ParquetFile(path) as file:
-        check_size(str(path), file.metadata.num_rows, file.metadata.num_columns)
-        frame = file.read().to_pandas()
-    frame = frame.reset_index(drop=not any(frame.index.names)).rename(columns=str)
+        check_size(path, file.metadata.num_rows, file.metadata.num_columns)
+        refuse_repeated(file.schema_arrow.names, str(path))
+        stored, notes = file.read(), []
+    for name in stored.column_names:
+        if "binary" in str(stored[name].type):  # as older programs store text
+            with suppress(pyarrow.ArrowException):
+                text = stored[name].cast(pyarrow.large_string())
+                stored = stored.set_column(stored.column_names.index(name), name, text)
+        if "binary" in str(kind := stored[name].type) or pyarrow.types.is_nested(kind):
+            notes.append(f"Left out {name!r}: it holds {kind}.")
+            stored = stored.drop_columns(name)
+    frame = stored.to_pandas().rename(columns=str)
+    levels = [name for name in frame.index.names if name and name not in frame]
+    frame = (frame.reset_index(levels) if levels else frame).reset_index(drop=True)
     frame.index += 1
-    return Table(frame.dropna(how="all"), str(path), form)
+    return Table(frame, str(path), form, notes, holds_text=False)
 
 
-def _sheet_rows(path: Path, wanted: str | None, expected: Collection[str]) -> Iterator[Row]:
-    with CalamineWorkbook.from_path(path) as book:
-        names = [
-            sheet.name
-            for sheet in book.sheets_metadata
-            if (
-                folded(sheet.name) == folded(wanted)
-                if wanted
-                else sheet.visible == SheetVisibleEnum.Visible
-            )
-        ]
-        if not names:
-            raise UserError(
-                f"data.sheet: {path} has no sheet {wanted!r}; allowed: {book.sheet_names}"
-            )
-        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
-    sheets = [sheet for sheet in sheets if sheet.height]
-    if len(sheets) > 1:
-        keys = set(map(name_key, expected))
-        sheets = [
-            sheet
-            for sheet in sheets
-            if keys
-            <= {name_key(cell) for row in sheet.to_python(nrows=_PREAMBLE_ROWS) for cell in row}
-        ] or sheets
-    if len(sheets) > 1:
-        options = [sheet.name for sheet in sheets]
-        raise UserError(f"{path} has several sheets; choose with data.sheet, from {options}")
-    for sheet in sheets:
-        check_size(str(path), sheet.height - _PREAMBLE_ROWS, sheet.width)
-        for number, row in enumerate(sheet.to_python(skip_empty_area=False), start=1):
-            yield number, [_cell_text(cell) for cell in row]
-
-
-def _cell_text(cell: Any) -> str:
-    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
-
-
-def _grid(rows: Iterable[Row], source: str) -> pd.DataFrame:
-    blocks, count, remaining = [], 0, iter(rows)
+def _grid(rows: Iterable[Row], dtype: str, path: Path) -> pd.DataFrame:
+    """A cell past the end of its line is NA, and an empty one is ""."""
+    blocks, count, width, remaining = [], -_BLOCK_ROWS, 0, iter(rows)
     while block := dict(islice(remaining, _BLOCK_ROWS)):
-        count += len(block)
-        width = max(map(len, block.values()))
-        check_size(source, count - _PREAMBLE_ROWS, width)
+        count += sum(map(any, block.values()))
+        check_size(path, count, width := max(width, *map(len, block.values())))
         padded = [[*cells, *[None] * (width - len(cells))] for cells in block.values()]
-        frame = pd.DataFrame(padded, index=list(block), dtype="string[pyarrow]")
-        blocks.append(frame.apply(lambda column: column.str.strip()) if frame.shape[1] else frame)
+        blocks.append(pd.DataFrame(padded, index=list(block), dtype=dtype))
     return pd.concat(blocks) if blocks else pd.DataFrame()

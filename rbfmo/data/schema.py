@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from rbfmo.arrays import Array
-from rbfmo.data.columns import UNSEEN, Column, Parser
-from rbfmo.data.table import Expected, Table, folded
+from rbfmo.data.cells import UNSEEN, folded, name_key
+from rbfmo.data.columns import Column
+from rbfmo.data.encoding import encode_column
+from rbfmo.data.table import Expected, Table
 from rbfmo.errors import UserError
 
 
@@ -27,15 +29,15 @@ class Schema:
     @property
     def expected(self) -> Expected:
         labels = {folded(label) for column in self.inputs for label in column.categories}
-        return Expected([column.name for column in self.inputs], labels)
+        numeric = {name_key(column.name): column.kind != "text" for column in self.inputs}
+        return Expected([column.name for column in self.inputs], labels, numeric)
 
     def encode(self, table: Table, needed: set[int] | None = None) -> Array:
         """Return (rows, inputs). Only `needed` inputs must be present; absent ones are NaN."""
-        parser = Parser(table)
         values = np.full((len(table.frame), len(self.inputs)), np.nan)
         for index, column in enumerate(self.inputs):
             if needed is None or index in needed or table.lookup(column.name) or table.by_position:
-                values[:, index] = parser.values(self.locate(column, table), column)
+                values[:, index] = encode_column(table, self.locate(column, table), column)
         return values
 
     def locate(self, column: Column, table: Table) -> str:

@@ -9,6 +9,7 @@ from rbfmo.data.columns import Column
 from rbfmo.data.limits import MAX_CATEGORIES
 from rbfmo.errors import UserError
 
+FEW_LABELS = 20
 # Nothing but its name tells a row's number from a year or a step.
 _KEYS = {"id", "uid", "key", "pk", "rowid", "recid", "rownum", "rownames", "#"}
 _COUNTERS = {
@@ -17,16 +18,17 @@ _COUNTERS = {
 }
 
 
+def too_varied(distinct: int, rows: int) -> bool:
+    """Whether so many different labels are names rather than categories."""
+    return distinct == rows or distinct > max(FEW_LABELS, rows / 2)
+
+
 def why_useless(column: Column, values: Array) -> str | None:
     known = values[~np.isnan(values)]
     distinct = len(np.unique(known))
     if distinct < 2:
         return "it is constant" if distinct else "it is empty"
-    if (
-        column.kind == "text"
-        and not column.ordered
-        and (distinct == len(known) or distinct > max(20, len(known) / 2))
-    ):
+    if column.kind == "text" and not column.ordered and too_varied(distinct, len(known)):
         return f"its text is different in almost every row ({distinct} of {len(known)})"
     if len(column.categories) > MAX_CATEGORIES:
         raise UserError(

@@ -10,9 +10,11 @@ import pandas as pd
 from pydantic import Field, StrictBool
 
 from rbfmo.arrays import Array, Indices
-from rbfmo.data.cells import as_cells, is_missing
-from rbfmo.data.columns import UNSEEN, Column, Parser, category_key
+from rbfmo.data.cells import UNSEEN
+from rbfmo.data.columns import Column
 from rbfmo.data.dataset import Dataset, Rows
+from rbfmo.data.encoding import encode_column
+from rbfmo.data.inference import infer_kind, learn_column, merged_labels
 from rbfmo.data.limits import MIN_ROWS
 from rbfmo.data.reader import read_table
 from rbfmo.data.schema import Schema
@@ -31,6 +33,7 @@ class DataSource(FileFormat):
     target: str | None = None
     ignore: list[str] | str = field(default_factory=list)
     categorical: list[str] | str = field(default_factory=list)  # numbers that are only labels
+    exact: list[str] | str = field(default_factory=list)  # labels in which case and NA count
     ordered: dict[str, list[str]] = field(default_factory=dict)  # categories from low to high
     keep: StrictBool | list[str] | str = False  # wild cells and row numbers stay in these columns
     group: str | None = None
@@ -44,7 +47,9 @@ class DataSource(FileFormat):
         table = self._read(self.path, Expected([self.target] if self.target else []))
         if self.target is None:
             raise UserError(f"data.target: name the column to predict{table.describe('')}")
-        table, target, values = read_target(table, table.find(self.target, "data.target"), wanted)
+        name = table.find(self.target, "data.target")
+        exact = name in self._named(table, "exact")
+        table, target, values = read_target(table, name, wanted, exact=exact)
         if len(values) < MIN_ROWS:
             raise UserError(
                 f"{table.source} has {len(values)} usable rows; at least {MIN_ROWS} are needed"
@@ -66,11 +71,13 @@ class DataSource(FileFormat):
             given = given[~np.isnan(values)]
         unused = {self.target and target.name, group, *self._named(table, "ignore")}
         orders = {table.find(name, "data.ordered"): order for name, order in self.ordered.items()}
-        labels = {*orders, *self._named(table, "categorical")}
-        parser, inputs = Parser(table), []
+        exact, inputs = self._named(table, "exact"), []
+        labels = {*orders, *exact, *self._named(table, "categorical")}
         for name in (name for name in table.names if name not in unused):
-            kind = "text" if name in labels else parser.kind(name)
-            column, values = parser.learn(name, kind, orders.get(name, ()))
+            kind = "text" if name in labels else infer_kind(table, name)
+            column, values = learn_column(
+                table, name, kind, orders.get(name, ()), exact=name in exact
+            )
             if reason := why_useless(column, values):
                 notes.append(f"Left out {name!r}: {reason}.")
                 continue
@@ -81,8 +88,13 @@ class DataSource(FileFormat):
                 column, values = _without_wild(table, column, values, notes)
             if missing := int(np.isnan(values).sum()):
                 notes.append(f"{name!r} is missing in {missing} of {len(values)} rows.")
-            if merged := parser.merged_labels(name, column):
-                notes.append(f"In {name!r}, these count as one category: {merged}.")
+            if merged := merged_labels(column):
+                apart = shlex.quote(f"data.exact={name}")
+                notes.append(
+                    f"In {name!r}, these count as one category: {merged}. {apart} parts them."
+                )
+            if column.ticks:
+                notes.append(f"In {name!r}, a blank counts as no.")
             inputs.append((column.holding(values), values))
         if not inputs:
             raise UserError(" ".join([f"{table.source} has no usable input column.", *notes]))
@@ -91,7 +103,7 @@ class DataSource(FileFormat):
         rows = Rows(
             np.column_stack([values for _, values in inputs]),
             given.target,
-            _groups(table, group) if group else given.groups,
+            _groups(table, group, exact=group in exact) if group else given.groups,
             read_times(table, time) if time else given.times,
         )
         summary = f"Read {len(rows):,} rows. Target: {target.name}. Inputs: {schema.describe()}."
@@ -112,11 +124,10 @@ class DataSource(FileFormat):
         schema = dataset.schema
         table = self._read(path, schema.expected)
         name = schema.locate(schema.target, table)
-        target = Parser(table).values(name, schema.target)
+        target = encode_column(table, name, schema.target)
         if schema.target.kind == "text" and (target == UNSEEN).any():
-            raise table.bad_cell(
-                name, int(np.argmax(target == UNSEEN)), "is a class that no training row has"
-            )
+            row = table.frame.index[np.argmax(target == UNSEEN)]
+            raise table.bad_cell(name, row, "is a class that no training row has")
         test = Rows(schema.encode(table), target)[~np.isnan(target)]
         if not len(test):
             raise UserError(f"data.test_path: {table.source} has no row with a target")
@@ -138,7 +149,9 @@ def _without_wild(
             f"Column {column.name!r}, {where}{more}: {value:.12g} is far outside the rest, and "
             f"counts as missing. {_to_keep(column.name)}"
         )
-    return replace(column, missing=wild), np.where(np.isin(values, wild), np.nan, values)
+    return replace(column, missing=(*column.missing, *wild)), np.where(
+        np.isin(values, wild), np.nan, values
+    )
 
 
 def _to_keep(name: str) -> str:
@@ -146,21 +159,18 @@ def _to_keep(name: str) -> str:
 
 
 def read_times(table: Table, name: str) -> Array:
-    parser = Parser(table)
-    if (kind := parser.kind(name)) == "text":
+    if (kind := infer_kind(table, name)) == "text":
         raise UserError(f"data.time: {name!r} holds text; allowed: a column of dates or numbers")
-    times = parser.learn(name, kind)[1]
-    if (missing := np.isnan(times)).any():
-        raise table.bad_cell(
-            name, int(np.argmax(missing)), "is no time; data.time needs one in each row"
-        )
-    return times
+    return _complete(table, name, learn_column(table, name, kind)[1], "time")
 
 
-def _groups(table: Table, name: str) -> Indices:
-    cells = as_cells(table.frame[name])
-    if (missing := is_missing(cells)).any():
-        raise table.bad_cell(
-            name, int(np.argmax(missing)), "names no group; data.group needs one in each row"
-        )
-    return pd.factorize(cells.map(category_key))[0]
+def _groups(table: Table, name: str, *, exact: bool) -> Indices:
+    codes = learn_column(table, name, "text", exact=exact)[1]
+    return pd.factorize(_complete(table, name, codes, "group"))[0]
+
+
+def _complete(table: Table, name: str, values: Array, what: str) -> Array:
+    if (missing := np.isnan(values)).any():
+        row = table.frame.index[np.argmax(missing)]
+        raise table.bad_cell(name, row, f"is no {what}; data.{what} needs one in each row")
+    return values

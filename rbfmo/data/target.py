@@ -6,8 +6,10 @@ from typing import Literal
 import numpy as np
 
 from rbfmo.arrays import Array
-from rbfmo.data.columns import Column, Parser
+from rbfmo.data.columns import Column
+from rbfmo.data.inference import infer_kind, learn_column
 from rbfmo.data.limits import MAX_CLASSES
+from rbfmo.data.patterns import as_cells, is_value, sample
 from rbfmo.data.table import Table
 from rbfmo.errors import UserError
 
@@ -16,25 +18,31 @@ TargetKind = Literal["regression", "classification"]
 _MAX_WHOLE_CLASSES, _MAX_OTHER_CLASSES = 20, 5  # more different numbers are a quantity
 
 
-def read_target(table: Table, name: str, wanted: TargetKind) -> tuple[Table, Column, Array]:
+def read_target(
+    table: Table, name: str, wanted: TargetKind, *, exact: bool = False
+) -> tuple[Table, Column, Array]:
     """Return the table without the rows that lack a target, and the target."""
-    kind = Parser(table).kind(name)
+    kind = "text" if exact else infer_kind(table, name)
+    if wanted == "regression" and is_value(sample(as_cells(table.frame[name]))).all():
+        kind = "number" if kind == "text" else kind  # 2.1 and 2.10 are no labels here
     if wanted == "regression" and kind != "number":
         raise UserError(
             f"data.target: {name!r} holds {kind} values, not numbers; for classes use problem=rules"
         )
-    column, values = Parser(table).learn(name, kind if kind == "number" else "text")
+    column, values = learn_column(table, name, kind if kind == "number" else "text", exact=exact)
     if missing := int(np.isnan(values).sum()):
         note = f"Dropped {missing} of {len(values)} rows, which have no target."
         table = replace(table, frame=table.frame[~np.isnan(values)], notes=[*table.notes, note])
         values = values[~np.isnan(values)]
     if wanted == "classification" and kind == "number":
         _refuse_continuous(name, values)
-        column, values = Parser(table).learn(name, "text")
+        if column.ticks:
+            table = replace(table, frame=table.frame.assign(**{name: values.astype(int)}))
+        column, values = learn_column(table, name, "text")
     elif wanted == "regression" and _ends_in_its_sum(values):
         note = f"Skipped row {table.frame.index[-1]}: its target is the sum of all the others."
         table = replace(table, frame=table.frame.iloc[:-1], notes=[*table.notes, note])
-        column, values = Parser(table).learn(name, kind)
+        column, values = learn_column(table, name, kind)
     if len(np.unique(values)) < 2 <= len(values):
         what = "class" if wanted == "classification" else "value"
         raise UserError(f"data.target: {name!r} has only one {what}, so there is nothing to learn")

@@ -3,7 +3,7 @@
 import pandas as pd
 from pandas.api import types
 
-from rbfmo.data.cells import is_number
+from rbfmo.data.patterns import as_text, is_number
 from rbfmo.text import CONTROL
 
 
@@ -17,6 +17,6 @@ def to_csv(table: pd.DataFrame) -> str:
 
 def _as_text(column: pd.Series) -> pd.Series:
     """Put an apostrophe before what a spreadsheet would run as a formula."""
-    cells = column.astype("string[pyarrow]").fillna("").str.replace(CONTROL, "\ufffd", regex=True)
-    formula = cells.str.match(r"\s*[-+=@][\s\S]") & ~(is_number(cells, ".") | is_number(cells, ","))
+    cells = as_text(column).str.replace(CONTROL, "\ufffd", regex=True)
+    formula = cells.str.match(r"\s*[-+=@][\s\S]") & ~is_number(cells.str.strip())
     return cells.where(~formula, "'" + cells)

@@ -1,5 +1,6 @@
 """Standalone Python and C99, in which users' text stays text."""
 
+import inspect
 from collections import Counter
 from collections.abc import Callable, Mapping
 from importlib.resources import files
@@ -7,8 +8,7 @@ from typing import Any
 
 import jinja2
 
-from rbfmo.data.cells import MISSING_NUMBER
-from rbfmo.data.columns import category_key
+from rbfmo.data import cells
 from rbfmo.data.stand_ins import MAX_COMBINATIONS, MULTIPLIER
 from rbfmo.exports.expression import FUNCTIONS, Expression, Term, parts_of
 from rbfmo.exports.program import Program
@@ -95,10 +95,10 @@ def _render(template: str, program: Program, syntax: Syntax) -> str:
         keep_trailing_newline=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters.update(python=ascii, c=_c_string, key=category_key)
+    environment.filters.update(python=ascii, c=_c_string)
     assignments, outputs = _statements(program, syntax)
     constants: dict[str, Any] = {
-        "missing_number": MISSING_NUMBER,
+        "cell_reader": inspect.getsource(cells).partition("import annotations\n")[2].strip(),
         "max_combinations": MAX_COMBINATIONS,
         "multiplier": MULTIPLIER,
     }

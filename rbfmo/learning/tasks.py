@@ -1,6 +1,7 @@
 """A task is a target with its loss: a number, or classes with costs."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from rbfmo.arrays import Array
-from rbfmo.data.columns import category_key
+from rbfmo.data.cells import category_key
 from rbfmo.data.dataset import Rows
 from rbfmo.errors import UserError
 from rbfmo.exports.expression import Term, apply
@@ -75,6 +76,18 @@ class Classes:
 
 
 Task = Annotated[Numbers | Classes, Field(discriminator="kind")]
+
+
+def typed_labels(names: Sequence[str]) -> Sequence[Label]:
+    """Classes that are all numbers, or all truth values, as a data frame would hold them."""
+    keys = [category_key(name) for name in names]
+    if sorted(keys) == ["false", "true"]:
+        return [key == "true" for key in keys]
+    for kind, pattern in ((int, r"0|-?[1-9]\d{0,17}"), (float, r"-?(0|[1-9]\d*)(\.\d+)?")):
+        if all(re.fullmatch(pattern, key) for key in keys):
+            numbers = [kind(key) for key in keys]
+            return numbers if len(set(numbers)) == len(names) else names
+    return names
 
 
 def with_costs(labels: Sequence[Label], costs: Mapping[Any, Mapping[Any, float]]) -> Classes:

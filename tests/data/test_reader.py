@@ -5,7 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow
 import pytest
+from pyarrow import parquet
 
 from rbfmo.data import limits
 from rbfmo.data.source import DataSource
@@ -62,8 +64,13 @@ SPELLINGS = {
     "French thousands": text(GROUPED, separator=";").translate(str.maketrans(".,", ",\u202f")),
     "currency": text(changed(3, "${}".format)),
     "byte-order mark": text().encode("utf-8-sig"),
-    "Windows": text(end="\r\n").encode("cp1252"),
-    "UTF-16": text(separator="\t").encode("utf-16"),
+    "Windows": text(end="\r\n"),
+    "comments": "# Sales, by town, in euros, of March\n#\n"
+    + text([*ROWS[:3], ["# a gap"], *ROWS[3:]]),
+    "a row commented out": text([*ROWS[:3], ["#9", *ROWS[0][1:]], *ROWS[3:]]),
+    "a header in a comment": "# Sales\n# " + text(SPACED, separator=" "),
+    "numbers above the header": "12,4\n" + text(),
+    "code fence": f"```csv\n{text()}```\n",
     "old Mac": text(end="\r"),
     "title": "Sales, by price\n\n" + text(),
     "padded title": "Sales,,,\nExported,2024-04-01,,\n,,,\n" + text(),
@@ -155,6 +162,25 @@ def with_cell(row, column, cell):
         (text([]), "0 usable rows"),
         ("", "is empty"),
         (bytes(range(256)), "is not text"),
+        (text().encode("cp1252"), "line 3: is not text in utf-8. Correct it, or set data.encoding"),
+        (text().encode().replace(b"8.75", b"8.7\xfc"), "line 8: is not text in utf-8"),
+        (text().encode("utf-16"), "data.encoding, perhaps to utf-16"),
+        (text().encode("utf-16-le").replace(b"\xf4", b"o").replace(b"\xc5", b"A"), "to utf-16"),
+        (
+            text(
+                [[f"{n}%" if n != 15 else "15", str(n)] for n in range(10, 30)], ["share", "price"]
+            ),
+            "row 7, column 'share': '15' has no percent sign",
+        ),
+        (
+            text(
+                [[f"{n}%" if n == 15 else str(n), str(n)] for n in range(10, 30)],
+                ["share", "price"],
+            ),
+            "'15%' has a percent sign",
+        ),
+        ("12,4,1\n" + text(header=None), "row 1: this could be data with gaps"),
+        ("12\n" + text(header=None), "data.first_row"),
     ],
     ids=lambda value: value[:40] if len(value) < 60 else "",
 )
@@ -169,11 +195,129 @@ def test_settings_resolve_what_is_ambiguous():
     assert (dataset.train.inputs[0].tolist(), dataset.train.target[0]) == ([1125, 19814], 1500)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-@pytest.mark.parametrize("name", ["z€", "zñ", "½Ä", "°C"])
-def test_a_lone_accent_decides_no_encoding_wrongly(name, encoding):
-    content = text([[str(n), str(n)] for n in range(12)], [name, "price"]).encode(encoding)
-    assert load(content).schema.inputs[0].name == name
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_an_encoding_that_is_named_is_the_only_one_tried(encoding):
+    assert_clean(load(text().encode(encoding), encoding=encoding))
+    with pytest.raises(UserError, match="is not text in"):
+        load(b"\x81" + text().encode(encoding), encoding=encoding)
+
+
+@pytest.mark.parametrize("suffix", ["gz", "bz2", "xz", "zip"])
+def test_compressed_text(suffix):
+    typed().to_csv(f"t.csv.{suffix}", index=False)
+    assert_clean(load(None, f"t.csv.{suffix}"))
+    with pytest.raises(UserError, match=r"damaged|cannot read"):
+        load(Path(f"t.csv.{suffix}").read_bytes()[:-30], f"t.csv.{suffix}")
+
+
+def test_quoted_line_breaks_in_every_row():
+    rows = [[f'"{n} Mill Lane\nUpper Town\nNorth"', f"{n}.5", str(400 + n)] for n in range(30)]
+    assert len(load(text(rows, ["address", "area", "price"], end="\r\n")).train) == 30
+
+
+def test_comments_above_a_table_without_a_header():
+    rows = [[str(2000 + n // 12), str(n % 12 + 1), f"{n}.042", f"{n}.5"] for n in range(48)]
+    content = "# Tank log\n#\n# Revised 2021-03-05 again\n" + text(rows, None, "   ")
+    assert len(load(content, target="4").train) == 48
+
+
+def test_labels_that_start_like_a_comment_are_data():
+    rows = [[("#ff0000", "#00f", "red", "#N/A")[n % 4], str(n)] for n in range(24)]
+    dataset = load(text(rows, ["# colour", "price"]))
+    assert len(dataset.train) == 24 and len(dataset.schema.inputs[0].categories) == 3
+
+
+def test_rows_can_be_named_where_nothing_else_finds_them():
+    assert_clean(load("a line, of prose\n" * 400 + text(), header=401))
+    wordy = "size town sold on price\n" + text(SPACED, None, " ")
+    assert_clean(load(wordy, header=HEADER, first_row=2))
+    assert_clean(load(wordy, target="4", first_row=2))
+    assert_clean(load("12,4,1\n" + text(header=None), target="4", first_row=2))
+    assert_clean(load(text([["1", "2", "3", "4"], *ROWS]), first_row=3))
+
+
+HOURS = [["ab"[n % 2], str(n % 8 + 1), str(10 * (n % 8 + 1) + n // 8)] for n in range(24)]
+
+
+def hours(*more, **settings):
+    return load(text([*more], ["item", "hours", "price"]), **settings)
+
+
+def test_subtotals_are_known_by_their_sums():
+    parts = [[*HOURS[n : n + 8], ["Subtotal", "36", str(360 + n)]] for n in (0, 8, 16)]
+    dataset = hours(*parts[0], *parts[1], *parts[2], ["Grand total", "108", "1104"])
+    assert len(dataset.train) == 24 and "rows 10, 19, 28, 29: totals" in " ".join(dataset.notes)
+    assert len(hours(*HOURS, ["Mean", "4.5", "46"], ["Max", "8", "82"]).train) == 24
+
+
+@pytest.mark.parametrize("last", [["Max", "3", "5"], ["SD", "1", "2"], ["Mean", "", "7"]])
+def test_a_word_alone_drops_no_row(last):
+    assert len(hours(*HOURS, last).train) == 25
+
+
+def test_a_category_called_total_stays():
+    assert (
+        len(
+            hours(*[["total" if n % 3 == 2 else "part", *r[1:]] for n, r in enumerate(HOURS)]).train
+        )
+        == 24
+    )
+
+
+@pytest.mark.parametrize("last", [["Total", "3", "50"], ["Max", "8", "82"]])
+def test_a_row_that_could_be_data_or_not_is_asked_about(last):
+    with pytest.raises(UserError, match=r"row 26: .* could be data.*data.footer"):
+        hours(*HOURS, last)
+    assert [len(hours(*HOURS, last, footer=count).train) for count in (0, 1)] == [25, 24]
+
+
+def test_a_typed_cell_is_not_parsed_again():
+    x = [1.125, 2.0, 3.375, "4,5"] * 5
+    frame = pd.DataFrame({"x": x, "t": [f"{n},5" for n in range(20)], "price": range(20)})
+    frame.to_excel("t.xlsx", index=False)
+    inputs = load(None, "t.xlsx").train.inputs
+    assert inputs[:4].tolist() == [[1.125, 0.5], [2, 1.5], [3.375, 2.5], [4.5, 3.5]]
+
+
+def test_odd_parquet_files():
+    frame = typed().assign(blob=[b"\xff%d" % n for n in range(12)], items=[[1]] * 12)
+    frame.assign(town=frame["town"].str.encode("utf-8")).set_index("size", drop=False).to_parquet(
+        "t.pq"
+    )
+    assert_clean(dataset := load(None, "t.pq"))
+    assert "Left out 'blob': it holds binary." in dataset.notes
+    parquet.write_table(pyarrow.table([[1], [2]], names=["a", "a"]), "t.pq")
+    with pytest.raises(UserError, match="more than one column called 'a'"):
+        load(None, "t.pq")
+
+
+@pytest.mark.parametrize("far", ["XFD1048576", "CV900000"])
+def test_a_far_cell_matters_only_on_the_sheet_that_is_needed(far):
+    with pd.ExcelWriter("t.xlsx") as book:
+        typed().to_excel(book, sheet_name="data", index=False)
+        stray = book.book.create_sheet("stray")
+        stray["A1"], stray[far] = 1, 2
+        book.book["data"]["XFD1048576"].number_format = "0.0"  # a style alone is no cell
+    assert_clean(load(None, "t.xlsx"))
+    with pytest.raises(UserError, match="sheet 'stray', has more than the limit"):
+        load(None, "t.xlsx", sheet="stray")
+
+
+def test_size_is_checked_before_any_row_is_split(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CELLS", 47)
+    with pytest.raises(UserError, match="limit of 47 cells"):
+        load(with_cell(0, 1, '"a\n"b'))  # which splitting would refuse for its quote
+    monkeypatch.setattr(limits, "MAX_CELLS", 48)
+    assert len(load(with_cell(0, 1, '"two\nlines"')).train) == 12
+
+
+def test_the_size_limit_is_on_what_is_unpacked(monkeypatch):
+    pd.concat([typed()] * 3000).to_csv("t.csv.gz")
+    pd.concat([typed()] * 600).to_excel("t.xlsx")
+    monkeypatch.setattr(limits, "MAX_BYTES", 10**6)
+    for name in ("t.csv.gz", "t.xlsx"):
+        with pytest.raises(UserError, match="limit of 1 MB, unpacked"):
+            load(None, name)
 
 
 def test_a_scale_with_a_word_in_it_is_a_category():
@@ -216,10 +360,13 @@ def test_any_path_and_column_name_pass_the_command_line(run):
 @pytest.mark.parametrize(
     ("content", "note"),
     [
-        (text([*ROWS, ["Total sales", "", "", "57060"]]), "totals or remarks from row 14"),
-        (text([*ROWS, ["Mean", "", "", "4755"], ["Std. dev.", "", "", "2637"]]), "from row 14"),
+        (text([*ROWS, ["Total sales", "", "", "57060"]]), "Skipped row 14: totals"),
+        (
+            text([*ROWS, ["Mean", "", "", "4755"], ["Std. dev.", "", "", "2637"]]),
+            "rows 14, 15: totals",
+        ),
         (text([*ROWS, ["91.25", "", "", "57060"]]), "row 14: its target is the sum"),
-        (text([*ROWS[:3], [""] * 4, *ROWS[3:]]), "Skipped 1 empty row"),
+        (text([*ROWS[:3], [""] * 4, *ROWS[3:]]), "Skipped row 5: empty"),
         (text().replace("None", "NONE", 1), "one category: 'NONE' and 'None'"),
     ],
     ids=range(5),
@@ -259,20 +406,21 @@ def test_a_dash_among_numeric_classes_is_missing():
     assert (dataset.schema.target.categories, len(dataset.train)) == (("0", "1"), 20)
 
 
-def test_predict_keeps_rows_that_only_look_like_a_footer(cli, run):
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["good,n.d.,n.d.", "average,5,6", "poor,,"],
+        ["Ann,0.2,0.5", "Bo,0.3,0.5", "Max,0.4,0.5"],
+        ["Ann,1,2", "SD,3,4", "Mary Ann,,"],
+        ["Max,,"],
+        ["Ann,1,2", "Bo"],
+    ],
+)
+def test_predict_gives_one_row_for_each_row_of_data(cli, run, rows):
     kinds = ("good", "average", "poor")
     Path("t.csv").write_text(
         text([[kinds[n % 3], str(n), str(n % 7), str(n)] for n in range(30)], list("kaby"))
     )
     model = run("problem=regression", "data.path=t.csv", "data.target=y").path / "model.json"
-    Path("new.csv").write_text("k,a,b\ngood,n.d.,n.d.\naverage,5,6\npoor,,\n")
-    assert cli("predict", model, "new.csv").out.count("\n") == 4
-
-
-def test_predict_does_not_forget_a_decimal_comma(cli, run):
-    Path("t.csv").write_text(text([[f"1.{100 + n}", f"{n},5"] for n in range(30)], ["a", "y"], ";"))
-    model = run("problem=regression", "data.path=t.csv", "data.target=y").path / "model.json"
-    Path("new.csv").write_text("a\n1.110\n")
-    assert "data.decimal" in cli("predict", model, "new.csv").err
-    Path("new.csv").write_text("a\n1110,5\n1111,5\n")
-    assert float(cli("predict", model, "new.csv").out.split(",")[-2]) == pytest.approx(12, abs=0.01)
+    Path("new.csv").write_text("\n".join(["k,a,b", *rows]))
+    assert cli("predict", model, "new.csv").out.count("\n") == 1 + len(rows)

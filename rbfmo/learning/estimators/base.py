@@ -20,7 +20,7 @@ from rbfmo.config.parts import load_settings, prepare
 from rbfmo.data.columns import Column
 from rbfmo.data.dataset import Rows
 from rbfmo.data.source import DataSource, read_times
-from rbfmo.data.table import Table, as_table
+from rbfmo.data.table import Table, as_frame, as_table
 from rbfmo.errors import UserError
 from rbfmo.evolution.engines.processes import Processes
 from rbfmo.evolution.plan import Recipe
@@ -56,7 +56,11 @@ class FrontEstimator(BaseEstimator):  # type: ignore[misc]
     def _table(self, X: Any, *, reset: bool) -> Table:
         if not reset:
             check_is_fitted(self)
-        if not isinstance(X, pd.DataFrame) and not _holds_text(X):
+        if (frame := as_frame(X)) is not None:
+            X = frame
+            if not reset and self.model_.schema.named and as_table(X).named:
+                return as_table(X)  # by name, in any order
+        elif not _holds_text(X):
             X = check_array(
                 X,
                 ensure_all_finite="allow-nan",
@@ -68,7 +72,7 @@ class FrontEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _values(self, X: Any) -> Array:
         table = self._table(X, reset=False)
-        return self.model_.schema.encode(table)
+        return self.model_.schema.encode(table, self.model_.used_inputs)
 
     def _learn(
         self, table: Table, target: Column, values: Array, groups: Any, times: Any, **problem: Any

@@ -9,7 +9,8 @@ from sklearn.base import RegressorMixin
 from sklearn.utils import check_array, column_or_1d
 
 from rbfmo.arrays import Array
-from rbfmo.data.columns import Column, Parser
+from rbfmo.data.columns import Column
+from rbfmo.data.encoding import encode_column
 from rbfmo.data.table import as_table
 from rbfmo.learning.estimators.base import FrontEstimator
 
@@ -50,7 +51,7 @@ class RBFRegressor(RegressorMixin, FrontEstimator):  # type: ignore[misc]
         values = check_array(
             column_or_1d(y, warn=True), dtype=np.float64, ensure_2d=False, input_name="y"
         )
-        values = Parser(as_table(values)).values("x0", Column(name, "number"))  # refuses huge ones
+        values = encode_column(as_table(values), "x0", Column(name, "number"))  # refuses huge ones
         limits = {"max_parameters": self.max_parameters, "max_units": self.max_units}
         self._learn(table, Column(name, "number"), values, groups, times, **limits)
         return self

@@ -1,0 +1,33 @@
+"""What a served model asks for. Without it, MLflow reads a CSV's category 01 as the number 1."""
+
+from typing import Any
+
+import pandas as pd
+
+from rbfmo.data.columns import Column
+from rbfmo.learning.model import Model
+
+
+def signature(model: object) -> Any:
+    from mlflow.models import ModelSignature
+    from mlflow.types import ColSpec, Schema
+    from mlflow.types.schema import AnyType
+
+    if not isinstance(model, Model) or not model.used_inputs:
+        return None
+    # MLflow refuses a null in a required column, so the model itself names an absent one.
+    anything: Any = AnyType()  # type: ignore[no-untyped-call]
+    inputs: list[Any] = [
+        ColSpec("string" if _must_be_text(column) else anything, name, required=False)
+        for column in (model.schema.inputs[n] for n in sorted(model.used_inputs))
+        for name in filter(None, (column.name, column.heading))
+    ]
+    return ModelSignature(Schema(inputs))
+
+
+def _must_be_text(column: Column) -> bool:
+    """A typed signature refuses what a frame may well hold, such as whole numbers for `double`."""
+    if column.kind != "text":
+        return column.thousands == "."
+    numbers = pd.to_numeric(pd.Series(column.categories, dtype=object), errors="coerce")
+    return not column.flag and bool(numbers.isna().any() or numbers.duplicated().any())
