@@ -20,6 +20,7 @@ class Candidate:
     size: int
     train_loss: float  # the mean over the rows
     is_baseline: bool
+    estimate: float | None = None  # of its loss on new rows, if its family has one
 
     @property
     def parameters(self) -> int:
@@ -53,7 +54,8 @@ def fitted(family: Family[Any], solution: Solution[Any]) -> Candidate:
 def measured(family: Family[Any], model: Model, *, is_baseline: bool) -> Candidate:
     rows, task = family.rows.at_most(_MAX_ROWS), family.task
     losses = task.losses(model.predict_encoded(rows.inputs), rows.target)
-    return Candidate(model, size_of(family, model), rows.mean(losses), is_baseline)
+    estimate = family.estimate(model, losses)
+    return Candidate(model, size_of(family, model), rows.mean(losses), is_baseline, estimate)
 
 
 def size_name(family: Family[Any], model: Model) -> str:

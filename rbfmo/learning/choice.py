@@ -41,6 +41,8 @@ def choose(
     selection = means.copy()
     selection[searched] = _smoothed(means[searched], noise[searched], sizes[searched])
     selection *= np.maximum(_AMPLE_ROWS / rows_each, 1) ** 2
+    estimates = np.array([candidate.estimate for candidate in candidates], float) - floor
+    selection = np.where(np.isnan(estimates), selection, (selection + estimates) / 2)
     supported = rows_each >= min(_FEWEST_ROWS, rows_each.max())
     rounding = _ROUNDING * means[np.argmin(sizes)]
     best = int(np.argmin(np.where(supported, selection, np.inf)))

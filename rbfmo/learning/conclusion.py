@@ -85,12 +85,15 @@ class Conclusion:
     def fold_errors(self) -> list[float]:
         """Each fold's error at the size that the other folds choose, so that no choice saw it."""
         errors = []
-        for fold in range(len(self._checks)):
+        for fold, check in enumerate(self._checks):
             own = self._held.fold == fold
             others = ~own if len(self._checks) > 1 else own
             chosen, _ = choose(
                 self._held[others],
-                self._candidates,
+                [
+                    replace(c, estimate=counterpart(c, check.front).estimate)
+                    for c in self._candidates
+                ],
                 self._predictions[:, others],
                 len(self._family.rows),
             )

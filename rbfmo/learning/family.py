@@ -15,7 +15,7 @@ from rbfmo.exports.expression import Term
 from rbfmo.exports.program import Label
 from rbfmo.learning.features import Feature
 from rbfmo.learning.model import Formula, Model
-from rbfmo.learning.tasks import Classes, Numbers, Task, with_costs
+from rbfmo.learning.tasks import Classes, Numbers, Task, typed_labels, with_costs
 from rbfmo.reporting.outcome import Section
 
 GIVEN = dict.fromkeys(["schema", "rows", "seed"])  # by the protocol, so these are no settings
@@ -63,6 +63,10 @@ class Family(SearchProblem[Genome]):
         terms = (w * f.expression() for f, w in zip(features, weights.tolist(), strict=False))
         return self.formula(sum(terms) + float(weights[-1]), len(weights))
 
+    def estimate(self, model: Any, losses: Array) -> float | None:
+        """A second opinion on a model's loss on new rows, from its `losses` on `rows` alone."""
+        return None
+
     def describe(self, model: Any, checked: Rows, predicted: Array) -> Section:
         """Show a model to a person. `predicted` is for `checked`, by models that never saw them."""
         sizes = ", ".join(f"{count} {name}" for name, count in model.sizes.items())
@@ -80,8 +84,10 @@ class ClassFamily(Family[Genome]):
     target: ClassVar[TargetKind] = "classification"
 
     costs: dict[Any, dict[Any, float]] = field(default_factory=dict)
-    labels: Sequence[Label] = ()  # what `predict` returns for each class; by default its name
+    labels: Sequence[
+        Label
+    ] = ()  # what `predict` returns for each class; by default, as the table has it
 
     @cached_property
     def task(self) -> Classes:
-        return with_costs(self.labels or self.schema.target.categories, self.costs)
+        return with_costs(self.labels or typed_labels(self.schema.target.categories), self.costs)

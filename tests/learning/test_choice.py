@@ -13,7 +13,7 @@ ROWS = 400
 HELD = HeldOut(Numbers(), Rows(np.zeros((ROWS, 1)), np.zeros(ROWS)), np.arange(ROWS) % 5)
 
 
-def chosen(errors, rows=10_000, baselines=(), train_losses=None):
+def chosen(errors, rows=10_000, baselines=(), train_losses=None, estimates=None):
     """`errors` maps sizes to RMSEs. One standard error is about 4% of an RMSE."""
     noise = np.random.default_rng(0).normal(size=(len(errors), ROWS))
     noise /= np.sqrt(np.mean(noise**2, axis=1, keepdims=True))
@@ -25,6 +25,7 @@ def chosen(errors, rows=10_000, baselines=(), train_losses=None):
             size,
             train_loss=(train_losses or {}).get(size, 0.0),
             is_baseline=size in baselines,
+            estimate=(estimates or {}).get(size),
         )
         for size in errors
     ]
@@ -44,6 +45,12 @@ def chosen(errors, rows=10_000, baselines=(), train_losses=None):
 )
 def test_the_smallest_model_within_the_noise_is_chosen(errors, expected):
     assert chosen(errors) == expected
+
+
+def test_a_familys_own_estimate_counts_for_half():
+    errors = {1: 1, 10: 0.5, 100: 0.45}  # losses of 0.25 and 0.2025
+    assert chosen(errors, estimates={1: 1, 10: 0.25, 100: 0.27}) == 100
+    assert chosen(errors, estimates={1: 1, 10: 0.25, 100: 0.31}) == 10
 
 
 def test_few_rows_must_give_strong_evidence_for_many_parameters():

@@ -7,8 +7,7 @@ import numpy as np
 from pydantic import FiniteFloat, NonNegativeInt, ValidateAs
 
 from rbfmo.arrays import Array, Mask
-from rbfmo.data.columns import Column
-from rbfmo.data.dates import moment
+from rbfmo.data.columns import Column, moment
 from rbfmo.exports.expression import Expression, apply, cell
 
 
@@ -47,7 +46,7 @@ class Condition(NamedTuple):
         if column.kind == "number":
             return f"{column.name} {self.test} {repr(self.value).removesuffix('.0')}"
         if column.kind == "date":
-            return f"{column.name} {self.test} {moment(self.value).removesuffix(' 00:00:00')}"
+            return f"{column.name} {self.test} {str(moment(self.value)).removesuffix(' 00:00:00')}"
         labels = [_label(column.categories[code]) for code in self.codes(column)]
         if len(labels) == 1:
             return f"{column.name} = {labels[0]}"

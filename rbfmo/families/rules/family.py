@@ -34,6 +34,18 @@ class RuleFamily(ClassFamily[Genome]):
         counts = tuple(tuple(bits.counts(rows)) for rows in decided)
         return RuleModel(schema=self.schema, task=self.task, rules=tuple(rules), counts=counts)
 
+    def estimate(self, model: RuleModel, losses: Array) -> float:
+        """The training cost, plus what the conditions could have gained by luck.
+
+        Each pays its charge, and a standard error times the share of the avoidable cost that the
+        list leaves. That share is near 0 on clean data, where long lists are right.
+        """
+        training, cost = self.training, float(losses.mean())
+        floor = self.task.cost_matrix.min(axis=1)[training.truth].mean()
+        left = (cost - floor) / (training.bits.cost(()) - floor or 1.0)
+        luck = left * losses.std() / np.sqrt(len(self.rows)) * model.conditions
+        return cost + training.charges([rule.conditions for rule in model.rules]) + float(luck)
+
     def describe(self, model: RuleModel, checked: Rows, predicted: Array) -> Section:
         hits = pd.Series(predicted == checked.target).groupby(model.deciding_rule(checked.inputs))
         table = pd.DataFrame({
