@@ -1,11 +1,13 @@
-"""Kill a run, or one of its workers, at random moments, and check that it still ends the same."""
+"""Kill a run, a worker or a tuning sweep at random moments, and check that it ends the same."""
 
 import contextlib
+import json
 import signal
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,17 +22,23 @@ SETTINGS = [
     "problem.max_parameters=100",
     "engine.workers=2",
 ]
+TUNING = [
+    "-m",
+    "problem=pymoo",
+    "operators.sbx.eta=interval(2.0,30.0)",
+    "search.generations=20",
+    "report=false",
+    "hydra/sweeper=surrogate",
+    "hydra.sweeper.budget=18",
+    "hydra/launcher=joblib",
+    "hydra.launcher.n_jobs=2",
+]
 
 
-def kills() -> None:
+def runs() -> None:
     rng, rows = np.random.default_rng(0), []
     with tempfile.TemporaryDirectory() as folder:
-
-        def start(*arguments: str) -> subprocess.Popen[bytes]:
-            return subprocess.Popen(
-                [*RBFMO, *arguments], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-            )
-
+        start = partial(_start, folder)
         start(*SETTINGS, "search.generations=0").communicate()  # makes the MLflow store
         _, length = timed(start(*SETTINGS, "hydra.run.dir=unbroken").communicate)
         unbroken = Path(folder, "unbroken/front.csv").read_bytes()
@@ -61,6 +69,45 @@ def kills() -> None:
     show(rows)
 
 
+def tuning_sweeps() -> None:
+    rng, rows = np.random.default_rng(0), []
+    with tempfile.TemporaryDirectory() as folder:
+        start = partial(_start, folder)
+        start(*SETTINGS, "search.generations=0").communicate()
+        _, length = timed(start(*TUNING, "hydra.sweep.dir=unbroken").communicate)
+        for number in range(10):
+            stop = (signal.SIGKILL, signal.SIGTERM)[number % 2]
+            sweep, process = Path(folder, str(number)), start(*TUNING, f"hydra.sweep.dir={number}")
+            while not (sweep / "sweep.json").exists():
+                time.sleep(0.01)
+            time.sleep(moment := rng.uniform(0, 0.8 * length))
+            workers = _workers(process.pid)
+            process.send_signal(stop)
+            messages = process.communicate(timeout=120)[1]
+            if process.returncode:
+                messages += start("resume", str(sweep)).communicate()[1]
+            rows.append({
+                "signal": stop.name,
+                "after s": moment,
+                "resumed": bool(process.returncode),
+                "same trials and best": _outcome(sweep) == _outcome(Path(folder, "unbroken")),
+                "traceback": b"Traceback" in messages,
+                "workers left": len(psutil.wait_procs(workers, timeout=3)[1]),
+            })  # fmt: skip
+    show(rows)
+
+
+def _outcome(sweep: Path) -> tuple[dict[int, str], str]:
+    lines = (sweep / "trials.jsonl").read_text().splitlines()[1:]
+    return {json.loads(line)["number"]: line for line in lines}, (sweep / "best.yaml").read_text()
+
+
+def _start(folder: str, *arguments: str) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [*RBFMO, *arguments], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
+
+
 def _workers(pid: int) -> list[psutil.Process]:
     with contextlib.suppress(psutil.NoSuchProcess):
         return [
@@ -72,4 +119,4 @@ def _workers(pid: int) -> list[psutil.Process]:
 
 
 if __name__ == "__main__":
-    main(__doc__, {"kills": kills})
+    main(__doc__, {"runs": runs, "tuning_sweeps": tuning_sweeps})

@@ -22,6 +22,7 @@ _TAILS = 5  # slopes are Student-t with these degrees of freedom, so that some u
 _HIDDEN_FREEDOM = 0.5  # the prior deviation of a hidden weight from its draw; an output's is 1
 _STEP = 0.3  # of a full Gauss-Newton step
 _AMPLITUDE, _NOISE, _WARP = -3, -2, -1  # places in `_hyper`, after the input scales; all logarithms
+_MAX_EXCESS = 1e12  # over the best result, in units of the median's; more would overflow
 _QUIET = 1e-3  # a noise level, as a share of the results' deviation, that counts as none
 
 
@@ -69,7 +70,8 @@ class Ensemble:
         self._floor = float(values.min())
         self._unit = float(np.median(values - self._floor) or np.ptp(values) or 1.0)
         self._points = torch.as_tensor(points)
-        self._excess = torch.as_tensor((values - self._floor) / self._unit)
+        excess = np.minimum(values - self._floor, _MAX_EXCESS * self._unit) / self._unit
+        self._excess = torch.as_tensor(excess)
         for _ in range(steps):
             hyper = self._hyper.clone().requires_grad_()
             with torch.enable_grad():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ from surrogate.errors import TuningError, require_torch
 from surrogate.methods import Iterated
 from surrogate.proposer import Evidence, Method
 from surrogate.result import Confirmation, Result
-from surrogate.space import Dimension, Params, Space
+from surrogate.space import Array, Dimension, Params, Space
 from surrogate.trials import Journal, Trial
 
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 _FIRST_TRIALS = 10  # if these all fail, the objective is broken
 _MAX_CONFIRMATIONS = 5
+_PENALTY = 1e9  # times the size of every better result
+_SAME = 1e-4  # of a typical gap between results: repeats that differ by less show no noise
 
 
 class Study:
@@ -49,7 +51,9 @@ class Study:
         self._seed, self._start = seed, start
         self._proposer = (method or Iterated()).start(self.space, seed)
         self._journal = Journal(Path(path), self.space) if path else None
-        self.trials = self._journal.open() if self._journal else []
+        self._past = self._journal.open() if self._journal else []
+        self.trials = list({trial.number: trial for trial in self._past}.values())
+        self._told = bool(self._past) and not self._past[-1].pending  # since the last proposal
         self._abandoned = [trial for trial in self.trials if trial.pending]
         repeats = min(_MAX_CONFIRMATIONS, max(2, budget // 12)) if seeded and budget >= 12 else 0
         self._confirmations = (
@@ -62,6 +66,10 @@ class Study:
         self._refuse_if_broken()
         asked = [trial for trial in self._abandoned if self.trials[trial.number].pending][:count]
         self._abandoned = [trial for trial in self._abandoned if trial not in asked]
+        if asked and self._told:  # the rest of a batch: the next one must know its results
+            return asked
+        if len(asked) < count and len(self.trials) < self.budget:
+            self._replay()
         while len(asked) < count and len(self.trials) < self.budget and (trial := self._next()):
             self._record(trial)
             asked.append(trial)
@@ -87,13 +95,12 @@ class Study:
         self._refuse_if_broken(at_end=True)
         params, value, how = self._recommend()
         confirmation = Confirmation.of(self._last_confirmations())
-        lines = [f"Best settings: {_spelled(params)}", f"Value: {value:.5g}, {how}."]
+        lines = [f"Value: {value:.5g}, {how}."]
         if confirmation:
             params, value = self._last_confirmations()[0].params, confirmation.best.mean
             lines = [
-                f"Best settings: {_spelled(params)}",
-                f"On {confirmation.seeds} fresh seeds: "
-                f"{confirmation.best} (mean ± standard error).",
+                f"The search's best, on {confirmation.seeds} fresh seeds: "
+                f"{confirmation.best} (mean ± standard error)."
             ]
         if confirmation and confirmation.start and self._start is not None:
             lines.append(
@@ -107,16 +114,21 @@ class Study:
                 lines.append("The starting settings are kept.")
         elif params == self._start:
             lines.append("Tuning gained nothing: these are the starting settings.")
+        lines.insert(0, f"Best settings: {_spelled(params) or 'those of the start'}")
         if facts := self._proposer.facts:
             lines.append(", ".join(f"{name} = {figure:.4f}" for name, figure in facts.items()))
-        if failed := sum(trial.error is not None for trial in self.trials):
+        penalties = sum(t.value is not None for t in self._searching()) - len(self.observed)
+        if failed := sum(trial.error is not None for trial in self.trials) + penalties:
             lines.append(f"{failed} of {len(self.trials)} trials failed.")
         return Result(dict(params), value, list(self.trials), confirmation, facts, "\n".join(lines))
 
     @property
     def observed(self) -> list[Trial]:
         """The trials that the model learns from."""
-        return [trial for trial in self._searching() if trial.value is not None]
+        trials = self._searching()
+        return [
+            t for t, value in zip(trials, _usable(trials), strict=True) if not math.isnan(value)
+        ]
 
     def model(self) -> Ensemble:
         from surrogate.ensemble import fitted_ensemble
@@ -129,13 +141,14 @@ class Study:
         observed = self.observed
         evidence = self._evidence()
         values = evidence.values
-        if len(observed) > 3:
-            model = self.model()
-            values = model.unwarp(model.denoised(evidence.repeats))
+        # A rough surface looks like noise to the model. Only a repeat that differs is evidence.
+        least = _SAME * np.median(np.abs(values - np.median(values)))
+        if len(values) < 4 or all(abs(values[a] - values[b]) <= least for a, b in evidence.repeats):
+            index = int(np.argmin(values))
+            return observed[index].params, float(values[index]), "as observed"
+        model = self.model()
+        values = model.unwarp(model.denoised(evidence.repeats))
         index = int(np.argmin(values))
-        if abs(values - evidence.values).max() <= 1e-6 * np.ptp(evidence.values):
-            index = int(np.argmin(evidence.values))
-            return observed[index].params, float(evidence.values[index]), "as observed"
         return (
             observed[index].params,
             float(values[index]),
@@ -173,7 +186,7 @@ class Study:
     def _evidence(self) -> Evidence:
         trials = self._searching()
         points = self.space.encode([trial.params for trial in trials])
-        values = np.array([math.nan if trial.value is None else trial.value for trial in trials])
+        values = _usable(trials)
         pending = np.array([trial.pending for trial in trials], bool)
         known = ~np.isnan(values)
         remaining = self.budget - len(self.trials) - len(self._confirmations)
@@ -191,6 +204,19 @@ class Study:
         if self._journal:
             self._journal.append(trial)
         self.trials[trial.number : trial.number + 1] = [trial]
+        self._told = not trial.pending
+        if self._past:
+            self._past.append(trial)
+
+    def _replay(self) -> None:
+        """Each fit goes on from the last, so a resumed study makes its past proposals again."""
+        past, self._past = self._past, []
+        if past:
+            self.trials = []
+        for trial in past:
+            if trial.number == len(self.trials) and not trial.role.startswith("confirm"):
+                self._next()
+            self.trials[trial.number : trial.number + 1] = [trial]
 
     def _refuse_if_broken(self, *, at_end: bool = False) -> None:
         errors = [trial.error for trial in self.trials if trial.error]
@@ -200,6 +226,15 @@ class Study:
                 if errors
                 else "no trial has finished"
             )
+
+
+def _usable(trials: Sequence[Trial]) -> Array:
+    """The results, with NaN for failures and for penalties, which no model could fit."""
+    values = np.array([math.nan if trial.value is None else trial.value for trial in trials])
+    ordered = np.sort(values[~np.isnan(values)])
+    below = np.maximum(np.maximum.accumulate(np.abs(ordered)), 1.0)[:-1]
+    penalties = ordered[1:][ordered[1:] / _PENALTY > below]
+    return np.where(values >= penalties.min(initial=np.inf), np.nan, values)
 
 
 def _spelled(params: Params) -> str:

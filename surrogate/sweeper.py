@@ -1,19 +1,19 @@
 """A study whose trials are the jobs of a Hydra sweep. It works in any app that returns a number."""
 
 import logging
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
+import joblib
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import IntervalSweep, Override, RangeSweep
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
 
 from surrogate.errors import TuningError
 from surrogate.proposer import Method
@@ -56,7 +56,7 @@ class Tuning:
             and OmegaConf.select(config, str(self.seed_key)) is not None
         )
         folder = Path(config.hydra.sweep.dir)
-        start = _current(config, space)
+        start = _current(config, space, parser)
         study = Study(
             space,
             self.budget,
@@ -83,10 +83,16 @@ class Tuning:
         while trials := study.ask(batch):
             for run in _consecutive(trials):
                 jobs = [spelled(t.params) + [f"{self.seed_key}={t.seed}"] * seeded for t in run]
-                for trial, job in zip(
-                    run, launcher.launch(jobs, initial_job_idx=run[0].number), strict=True
-                ):
-                    study.tell(trial, job._return_value)  # `return_value` would raise a failure
+                # `return_value` would raise a failure.
+                outcomes = [j._return_value for j in launcher.launch(jobs, run[0].number)]
+                mistakes = [o for o in outcomes if isinstance(o, OmegaConfBaseException)]
+                for trial, outcome in zip(run, outcomes, strict=True):
+                    if not isinstance(outcome, OmegaConfBaseException):
+                        study.tell(trial, outcome)
+                if mistakes:
+                    raise TuningError(
+                        f"the config has a mistake, so a trial stays open: {mistakes[0]}"
+                    )
             for receipt in folder.glob(f"{_RECEIPT}_*"):
                 if not study.trials[int(receipt.name.rpartition("_")[2])].pending:
                     receipt.unlink()
@@ -124,19 +130,20 @@ def dimension(override: Override) -> Dimension:
         raise TuningError(f"{override.key_or_group}: {error}") from None
 
 
-def _current(config: DictConfig, space: Mapping[str, Dimension]) -> Params:
+def _current(config: DictConfig, space: Mapping[str, Dimension], parser: OverridesParser) -> Params:
     """The config's own values of the tuned keys. A key without one is simply not overridden."""
     current = {}
     for key, kind in space.items():
         value = config.hydra.runtime.choices.get(key) or OmegaConf.select(config, key.lstrip("+"))
         if isinstance(value, int | float | str):
             options = kind.options if isinstance(kind, Choice) else ()
-            current[key] = next((o for o in options if yaml.safe_load(o) == value), value)
+            parsed = {o: parser.parse_override(f"key={o}").value() for o in options}
+            current[key] = next((o for o in options if parsed[o] == value), value)
     return current
 
 
 def _parallel_jobs(config: DictConfig) -> int:
-    jobs, cores = int(config.hydra.launcher.get("n_jobs") or 1), os.cpu_count() or 1
+    jobs, cores = int(config.hydra.launcher.get("n_jobs") or 1), joblib.cpu_count()
     return jobs if jobs > 0 else max(1, cores + 1 + jobs)
 
 

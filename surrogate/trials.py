@@ -35,7 +35,7 @@ class Journal:
         self._header = {"format": "surrogate study", "format_version": VERSION, "space": described}
 
     def open(self) -> list[Trial]:
-        """Return the trials so far. Starts the file if there is none."""
+        """Return each change of a trial so far, in order. Starts the file if there is none."""
         content = self._path.read_bytes() if self._path.exists() else b""
         if not content:
             self._path.parent.mkdir(parents=True, exist_ok=True)
@@ -48,17 +48,16 @@ class Journal:
                 raise TuningError(f"{self._path} was written by a newer version of the tuner")
             if header["space"] != self._header["space"]:
                 raise TuningError(f"{self._path} holds a study of another space: {header['space']}")
-            latest = {
-                line["number"]: Trial(**{**line, "params": self._read_params(line)})
-                for line in lines
-            }
-            trials = [latest[number] for number in range(len(latest))]
+            changes = [Trial(**{**line, "params": self._read_params(line)}) for line in lines]
+            numbers = list(dict.fromkeys(trial.number for trial in changes))
+            if numbers != list(range(len(numbers))):
+                raise ValueError("a trial is missing")
         except TuningError:
             raise
         except (ValueError, LookupError, TypeError) as error:
             raise TuningError(f"{self._path} is damaged, or is not a study: {error}") from None
         os.truncate(self._path, len(whole))  # a crash may have cut the last line short
-        return trials
+        return changes
 
     def append(self, trial: Trial) -> None:
         params = dict(trial.params)

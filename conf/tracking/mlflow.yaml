@@ -1,2 +1,2 @@
 _target_: tracking/mlflow
-experiment: rbfmo
+experiment: ${oc.env:MLFLOW_EXPERIMENT_NAME,rbfmo}

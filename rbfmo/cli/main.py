@@ -6,7 +6,7 @@ import pkgutil
 import signal
 import sys
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from rbfmo.cli.help import help_text
 from rbfmo.errors import UserError
@@ -16,7 +16,7 @@ _COMMANDS = {
     "predict": "rbfmo.cli.models:predict",
     "export": "rbfmo.cli.models:export",
     "compare": "rbfmo.cli.results:compare",
-    "resume": "rbfmo.cli.running:resume",
+    "resume": "rbfmo.cli.resuming:resume",
     "ui": "rbfmo.cli.results:ui",
 }
 
@@ -26,7 +26,7 @@ def main() -> None:
     arguments = sys.argv[1:]
     try:
         if arguments and arguments[0] in _COMMANDS:
-            options = vars(_parser().parse_args(arguments))
+            options = _options(arguments)
             pkgutil.resolve_name(_COMMANDS[options.pop("command")])(**options)
         elif {"--help", "-h"} & set(arguments):
             print(help_text())
@@ -55,6 +55,13 @@ def _fail(message: str) -> NoReturn:
     sys.exit(f"error: {printable(' '.join(message.splitlines()))}")
 
 
+def _options(arguments: list[str]) -> dict[str, Any]:
+    if arguments[0] != "resume":
+        return vars(_parser().parse_args(arguments))
+    options, others = _parser().parse_known_args(arguments)  # settings may follow a flag
+    return vars(options) | {"changes": [*options.changes, *others]}
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="rbfmo")
     commands = parser.add_subparsers(dest="command")
@@ -77,6 +84,13 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("folder", type=Path)
     command.add_argument(
         "changes", nargs="*", metavar="KEY=VALUE", help="such as search.generations=200"
+    )
+    trusted: dict[str, Any] = {"action": "append", "default": []}
+    command.add_argument(
+        "-cd", "--config-dir", dest="folders", help="your plug-ins and YAML, again", **trusted
+    )
+    command.add_argument(
+        "--import", dest="modules", help="an installed package that the run names", **trusted
     )
 
     command = commands.add_parser("ui", description="Open MLflow on this folder's runs.")

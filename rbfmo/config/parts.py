@@ -12,7 +12,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from rbfmo.config.names import NAMES
-from rbfmo.errors import UserError
+from rbfmo.errors import UserError, exit_as_failure
 
 T = TypeVar("T")
 Node = dict[str, Any]  # a mapping of settings
@@ -67,7 +67,8 @@ def locate(node: Any, key: str) -> Any:
     if not all(part.isidentifier() for part in (*path.split("."), attribute)):
         raise UserError(f"{key}._target_: got {name!r}; allowed: a part's name, or module.name")
     try:
-        module = pkgutil.resolve_name(f"{path}:")
+        with exit_as_failure():
+            module = pkgutil.resolve_name(f"{path}:")
     except ModuleNotFoundError as error:
         if not f"{path}.".startswith(f"{error.name}."):
             raise  # the plug-in itself imports something that is missing

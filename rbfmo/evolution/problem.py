@@ -23,7 +23,7 @@ class SearchProblem(ABC, Generic[Genome]):
     """
 
     objectives: Sequence[str]  # names; all are minimised
-    reference: Sequence[float] | None = None  # for hypervolume; default: from the first population
+    reference: Sequence[float] | None = None  # for hypervolume; default: from a fixed sample
     local_evaluations: int = 0  # operators that evaluate on their own add to this
 
     @abstractmethod

@@ -17,7 +17,7 @@ from rbfmo.evolution.operators import Speciality
 from rbfmo.evolution.problem import SearchProblem, Solution
 from rbfmo.evolution.survival import merit_order, non_dominated, reference_beyond
 
-_MIN_ARCHIVE = 200
+_MIN_ARCHIVE, _PROBES = 200, 32
 # A slow epoch is cut at about this length, so that progress shows and checkpoints are written.
 # Where the cuts fall has no effect on the result.
 _EPOCH_SECONDS = 5.0
@@ -117,7 +117,11 @@ class Search:
         members = [member for island in islands for member in island.members]
         reference = self.problem.reference
         if reference is None:
-            points = [member.objectives for member in members if member.violation < FAILED]
+            probes = [s for part in workers(Search._probe, range(2)) for s in part]
+            counted = replace(islands[0], evaluations=islands[0].evaluations + len(probes))
+            islands = (counted, *islands[1:])
+            points = [s.objectives for s in probes if s.violation < FAILED]
+            points = points or [m.objectives for m in members if m.violation < FAILED]
             reference = reference_beyond(np.array(points or [members[0].objectives]))
         records = tuple(record(i.members, i.evaluations, reference) for i in islands)
         return self._note(State(islands=islands, reference=tuple(reference)), records, members)
@@ -155,7 +159,12 @@ class Search:
     def _seed(self, stream: int, index: int) -> np.random.SeedSequence:
         return np.random.SeedSequence(self.plan.seed, spawn_key=(*self.plan.stream, stream, index))
 
-    # The two methods below run on the workers.
+    # The methods below run on the workers.
+
+    def _probe(self, half: int) -> list[Solution[Any]]:
+        """Random genomes that no seed or variant changes, so that all runs share a reference."""
+        rng = np.random.default_rng(half)
+        return evaluate(self.problem, [self.problem.sample(rng) for _ in range(_PROBES // 2)])
 
     def _initial(self, index: int) -> Island:
         start = self._seed(_START_STREAM, 0 if self.plan.same_start else index)

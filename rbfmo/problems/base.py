@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic
 
-import moocore
 import numpy as np
 
 from rbfmo.arrays import Array
 from rbfmo.evolution.problem import Genome, SearchProblem, Solution
+from rbfmo.evolution.survival import volume
 from rbfmo.reporting.outcome import Outcome, Section, draw_front
 
 # Calls `function(problem, task)` for each task on the run's workers, and keeps the order.
@@ -48,7 +48,7 @@ class Problem(SearchProblem[Genome]):
         table["genome"] = [str(genome) for genome in front.genomes]
         if len(self.objectives) == 1:
             return Outcome(table, score=float(points.min()))
-        return Outcome(table, score=-moocore.hypervolume(points, ref=list(front.reference)))
+        return Outcome(table, score=-volume(points, front.reference))
 
     def report(self, outcome: Outcome) -> list[Section]:
         """Return the problem's own parts of `report.html`."""

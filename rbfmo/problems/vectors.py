@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+from unittest.mock import patch
 
 import moocore
 import numpy as np
 from pymoo.core.problem import Problem as PymooProblem
+from pymoo.util.remote import Remote
 
 from rbfmo.errors import UserError
 from rbfmo.evolution.problem import Solution
@@ -75,14 +77,9 @@ class VectorProblem(Problem[Vector]):
     @cached_property
     def true_front(self) -> Any:
         """For the report only. None if it is unknown, or if pymoo would have to download it."""
-        source = type(self.pymoo)._calc_pareto_front
-        if any(
-            "Remote" in vars(base).get(source.__name__, source).__code__.co_names
-            for base in type(self.pymoo).__mro__
-        ):
-            return None
         try:
-            points = self.pymoo.pareto_front()
+            with patch.object(Remote, "get_instance", side_effect=ConnectionRefusedError):
+                points = self.pymoo.pareto_front()
         except Exception:  # many-objective problems want reference directions for it
             return None
         return None if points is None else np.atleast_2d(points).astype(float)

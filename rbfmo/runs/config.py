@@ -1,5 +1,6 @@
 """The schema of a run's config, and the parts that are built from it."""
 
+import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -15,6 +16,11 @@ from rbfmo.problems.optimisation import Optimisation
 from rbfmo.problems.vectors import as_problem
 
 Experiment = Learning | Optimisation
+
+
+@dataclass(frozen=True)
+class _Reference:
+    reference: list[float]  # for hypervolume; any problem without models takes it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,12 +39,21 @@ class Config(Recipe):
             dataset = kind.own_data() if kind.own_data else self.data.load(kind.target)
             return learning(kind, arguments, dataset, self, self.data.folds)
         problem = as_problem(kind(**arguments))
+        if (reference := self.problem.get("reference")) and "reference" not in arguments:
+            point = load_settings(_Reference, {"reference": reference}, "problem").reference
+            if len(point) != len(problem.objectives):
+                raise UserError(
+                    f"problem.reference: needs a number for each of {', '.join(problem.objectives)}"
+                )
+            problem.reference = point
         return Optimisation(problem, self.plan(problem.population, problem.generations))
 
     def _problem_call(self) -> tuple[Any, dict[str, Any]]:
         kind = locate(self.problem, "problem")
         offered = GIVEN if _is_family(kind) else {"data": self.data, "seed": self.seed}
-        arguments = prepare(self.problem, "problem", offered)[1]
+        own = _is_family(kind) or "reference" in inspect.signature(kind).parameters
+        node = {key: value for key, value in self.problem.items() if own or key != "reference"}
+        arguments = prepare(node, "problem", offered)[1]
         reads_table = not kind.own_data if _is_family(kind) else "data" in arguments
         if not reads_table and self.data != DataSource():
             key = next(

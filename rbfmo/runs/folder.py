@@ -1,7 +1,9 @@
 """A run's folder: who may write in it, and its config and summary."""
 
+import csv
+import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
@@ -23,10 +25,10 @@ _LIBRARIES = ("rbfmo", "pymoo", "numpy", "scipy", "pandas", "hydra-core")
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path, timeout: float = 2) -> Iterator[None]:
     """Keep other processes out. The system lifts the lock however this process ends."""
     folder.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(folder / LOCK, timeout=2)
+    lock = filelock.FileLock(folder / LOCK, timeout=timeout)
     try:
         lock.acquire()
     except filelock.Timeout:
@@ -38,8 +40,9 @@ def locked(folder: Path) -> Iterator[None]:
             leftover.unlink()
         yield
     finally:
-        (folder / LOCK).unlink(missing_ok=True)
-        lock.release()
+        lock.release()  # first, because Windows cannot delete an open file
+        with suppress(OSError):
+            (folder / LOCK).unlink()
 
 
 class RunFolder:
@@ -80,6 +83,20 @@ class RunFolder:
             self.path / SUMMARY,
             {**stamp("summary", VERSION), **summary, "origin": asdict(job.origin)},
         )
+
+    def is_whole(self) -> bool:
+        """Whether no file of the results is missing or cut short, as by a copy that broke off."""
+        try:
+            tables = ("front", "history", "operators", "discoveries")
+            texts = [(self.path / f"{name}.csv").read_bytes().decode() for name in tables]
+            models = [row.get("model") or "" for row in csv.DictReader(texts[0].splitlines())]
+            models = [name for name in models if name.startswith("models/")]
+            for name in [*models, "model.json"] if models else ():
+                json.loads((self.path / name).read_bytes())
+            pages = [page.read_bytes().rstrip() for page in self.path.glob("report.html")]
+        except (OSError, ValueError, csv.Error):
+            return False
+        return all(t.endswith("\n") for t in texts) and all(p.endswith(b"</html>") for p in pages)
 
     def abandon(self) -> None:
         """Undo `start`, for a run that was refused before any work."""

@@ -6,47 +6,79 @@ its first second can be resumed too.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Literal
 
 from rbfmo.config.composition.compose import overridden
 from rbfmo.config.job import Job, allow_imports
 from rbfmo.errors import UserError
 from rbfmo.runs.folder import RunFolder, locked
+from rbfmo.runs.trust import Trust
 
 if TYPE_CHECKING:
     from rbfmo.runs.run import Watcher
 
+Role = Literal["single", "job", "trial"]  # a run alone, of a sweep, or of a tuning sweep
+
 # Anything else would make the continued run differ from an unbroken one.
-_CHANGEABLE = (
-    "search.generations",
-    "search.max_seconds",
-    "engine",
-    "engine.workers",
-    "engine.address",
-    "tracking",
-    "data.path",
-    "data.test_path",
-)
+_LENGTH = ("search.generations", "search.max_seconds")
+_PLACES = ("engine", "engine.workers", "engine.address", "tracking", "data.path", "data.test_path")
+# The data's hash shows whether these still give the rows that the run began with.
+_READING = ("data.encoding", "data.first_row", "data.footer")
 
 
-def start(job: Job, path: Path, watcher: Watcher, *, keep_refused: bool = False) -> float:
-    """Run a new job. A sweep keeps the folder of a refused job, to list it with the failures."""
+@dataclass(frozen=True)
+class Resumption:
+    """What the user added to `rbfmo resume`."""
+
+    changes: Sequence[str]
+    trust: Trust
+    extends: bool = True  # False in a tuning sweep, whose trials must all be of one length
+
+    def __post_init__(self) -> None:
+        allowed = (*_LENGTH * self.extends, *_PLACES, *_READING)
+        for key, _, value in (change.partition("=") for change in self.changes):
+            if key not in allowed or not value:
+                why = " of a tuning sweep, which ranks its trials together" * (key in _LENGTH)
+                raise UserError(
+                    f"{key}: cannot be set on resume{why * (not self.extends)}; allowed: "
+                    f"{', '.join(f'{k}=...' for k in allowed)}"
+                )
+
+    def settings(self, stored: Mapping[str, Any], folders: Sequence[str] = ()) -> dict[str, Any]:
+        settings = overridden(stored, self.changes)
+        self.trust.check(settings, folders)
+        return settings
+
+    def job(self, stored: Job) -> Job:
+        settings = self.settings(stored.settings, stored.origin.plugin_folders)
+        origin = replace(stored.origin, plugin_folders=list(self.trust.folders))
+        return replace(stored, settings=settings, origin=origin)
+
+
+def start(
+    job: Job, path: Path, watcher: Watcher, role: Role = "single", *, fresh: bool = True
+) -> float:
+    """Run a new job. It is not `fresh` if it belongs to a sweep that is resumed."""
     folder = RunFolder(path)
     with locked(path):
         folder.start(job)
         allow_imports(job.origin.plugin_folders)
         try:
+            from rbfmo.runs.idle import refuse_idle
             from rbfmo.runs.run import Run
 
-            run = Run(job, folder, watcher)
+            if role == "single":
+                refuse_idle([job.settings], job.origin.overrides)
+            run = Run(job, folder, watcher, fresh=fresh, in_sweep=role != "single")
         except KeyboardInterrupt:
             folder.update(status="interrupted")
             raise
         except Exception as error:
-            if keep_refused:
+            # A sweep lists a refused job with its failures. A refused trial has not been spent.
+            if role == "job" or (role == "trial" and not isinstance(error, UserError | OSError)):
                 folder.update(status="failed", error=str(error))
             else:
                 folder.abandon()
@@ -54,25 +86,22 @@ def start(job: Job, path: Path, watcher: Watcher, *, keep_refused: bool = False)
         return run.execute()
 
 
-def resume(path: Path, changes: Sequence[str], watcher: Watcher, cores: int | None = None) -> float:
+def resume(
+    path: Path,
+    resumption: Resumption,
+    watcher: Watcher,
+    role: Role = "single",
+    cores: int | None = None,
+) -> float:
     folder = RunFolder(path)
     with locked(path):
         summary, stored = folder.summary(), folder.job()
-        job = changed(stored, changes)
-        if summary["status"] == "finished" and summary.get("logged") and job == stored:
+        job = resumption.job(stored)
+        done = summary["status"] == "finished" and summary.get("logged") and folder.is_whole()
+        if done and (job.settings == stored.settings or role == "trial"):
             watcher.notes(["This run is finished. To extend it, add search.generations=N."])
             return float(summary["score"])
-        allow_imports(job.origin.plugin_folders)
         from rbfmo.runs.run import Run
 
-        return Run(replace(job, cores=cores), folder, watcher).execute()
-
-
-def changed(job: Job, changes: Sequence[str]) -> Job:
-    for key, _, value in (change.partition("=") for change in changes):
-        if key not in _CHANGEABLE or not value:
-            raise UserError(
-                f"{key}: cannot be set on resume; allowed: "
-                f"{', '.join(f'{k}=...' for k in _CHANGEABLE)}"
-            )
-    return replace(job, settings=overridden(job.settings, changes))
+        job = replace(job, cores=cores)
+        return Run(job, folder, watcher, fresh=False, in_sweep=role != "single").execute()

@@ -1,5 +1,6 @@
 """One run, from its folder's config to results on disk and then in the tracker."""
 
+import errno
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from typing import Any, Protocol
 from rbfmo.config.job import Job
 from rbfmo.config.migrations import settings_hash
 from rbfmo.config.parts import build
-from rbfmo.errors import UserError
+from rbfmo.errors import OutageError, UserError, exit_as_failure
 from rbfmo.evolution.checkpoint import load_checkpoint, save_checkpoint
 from rbfmo.evolution.engines.base import Workers
 from rbfmo.evolution.engines.serial import Serial
@@ -23,12 +24,14 @@ from rbfmo.learning.protocol import Learning
 from rbfmo.reporting.outcome import Outcome
 from rbfmo.runs.config import load_config
 from rbfmo.runs.folder import RunFolder
+from rbfmo.runs.idle import refuse_swallowed
 from rbfmo.runs.report import write_report
 from rbfmo.runs.results import write_results
-from rbfmo.runs.tracking.base import Tracking
+from rbfmo.runs.tracking.base import Tracking, Unreachable
 
 _CHECKPOINT_SHARE = 0.01  # of the search's time
 _CHECKPOINT_SECONDS = 2.0  # and never more often than this
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 class Watcher(Protocol):
@@ -43,17 +46,22 @@ class Watcher(Protocol):
 class Run:
     """Making one checks the config, the data and the tracking server; `execute` does the work."""
 
-    def __init__(self, job: Job, folder: RunFolder, watcher: Watcher) -> None:
+    @exit_as_failure()
+    def __init__(
+        self, job: Job, folder: RunFolder, watcher: Watcher, *, fresh: bool, in_sweep: bool
+    ) -> None:
         self._config = load_config(job.settings)
         # Without the unused operators, a stored run does not depend on what the catalogue holds.
         job = replace(job, settings={**job.settings, "operators": self._config.used_operators})
         self._job, self._folder, self._watcher = job, folder, watcher
         self._search = self._config.experiment()
+        if fresh:
+            refuse_swallowed(self._search.problem, self._config.problem)
         self._data_hash = self._search.fingerprint or settings_hash(self._config.problem)
         if folder.summary().get("data_hash", self._data_hash) != self._data_hash:
             raise UserError(
-                f"the data has changed since {folder.path} was started; restore it, "
-                "or start a new run"
+                f"the data has changed since {folder.path} was started, or is now read in another "
+                "way; restore it, or start a new run"
             )
         self._state = self._restore()
         if self._state and self._state.generation > self._search.plan.generations:
@@ -69,7 +77,13 @@ class Run:
         tracking: Tracking = build(self._config.tracking, "tracking")
         watcher.notes(self._search.notes)
         watcher.progress("Starting")
-        self._tracker = tracking.open(job, folder, watcher.warn)
+        try:
+            self._tracker = tracking.open(job, folder, watcher.warn)
+        except OutageError as error:
+            if not in_sweep:  # a sweep has made this check before its first job
+                raise
+            watcher.warn(f"#{folder.path.name} runs without MLflow: {error}")
+            self._tracker = Unreachable()
 
     def execute(self) -> float:
         objectives = list(self._search.problem.objectives)
@@ -89,7 +103,8 @@ class Run:
             self._rescue("interrupted", None, self._store_best_so_far)
             raise
         except Exception as error:
-            self._rescue("failed", describe(error), self._checkpoint)
+            outage = isinstance(error, OutageError) or getattr(error, "errno", None) in _DISK_FULL
+            self._rescue("interrupted" if outage else "failed", describe(error), self._checkpoint)
             raise
         self._log("finished", outcome)
         return outcome.score
@@ -103,6 +118,7 @@ class Run:
         stale = version == 1 and isinstance(search, Learning)
         return search.evaluated_again(state) if stale else state
 
+    @exit_as_failure()
     def _search_and_conclude(self) -> Outcome:
         search, plan = self._search, self._search.plan
         with self._engine.open(search, search.width) as workers:
@@ -160,6 +176,7 @@ class Run:
         now = time.monotonic()
         self._checkpoint_due = now + max(_CHECKPOINT_SECONDS, (now - began) / _CHECKPOINT_SHARE)
 
+    @exit_as_failure()
     def _store(self, outcome: Outcome, status: str) -> None:
         search, state, folder = self._search, self._state, self._folder
         assert state is not None
@@ -172,6 +189,7 @@ class Run:
             "migrations": state.migrations,
             "search_seconds": state.seconds,
             "hypervolume": hypervolume(state.archive, state.reference),
+            "reference": list(state.reference),
             "metrics": dict(outcome.metrics),
             **({"fold_errors": outcome.fold_errors} if outcome.fold_errors else {}),
         }

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from rbfmo.config.migrations import with_names
 from rbfmo.runs.folder import RunFolder, run_folders
+from rbfmo.runs.trust import plugins
 from rbfmo.storage import reading, stamp, write_json
 
 VERSION = 1
 SWEEP = "sweep.json"
+
+
+def is_tuning(path: Path) -> bool:
+    return (path / "trials.jsonl").exists()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,20 +39,24 @@ class Sweep:
 
     def open(self, path: Path) -> None:
         """Record the sweep, and create or reopen its parent run."""
-        self._save(path)
+        if not (path / SWEEP).exists():
+            self._save(path)
         name = " ".join(["sweep", *(a for a in self.arguments if not a.startswith(("-", "hydra")))])
         parent = self._tracking().open_parent(name, self.mlflow_parent_id)
-        replace(self, mlflow_parent_id=parent)._save(path)
+        replace(self, mlflow_parent_id=parent or self.mlflow_parent_id)._save(path)
 
-    def close(self, path: Path, interrupted: bool, warn: Callable[[str], None]) -> list[RunFolder]:
+    def close(
+        self, path: Path, error: BaseException | None, warn: Callable[[str], None]
+    ) -> list[RunFolder]:
         """Settle the jobs that were cut off, and return all that did not finish."""
         unfinished = [run for run in run_folders(path) if run.summary()["status"] != "finished"]
         cut_off = [run for run in unfinished if run.summary()["status"] == "running"]
         for run in cut_off:
             run.update(status="interrupted")
         statuses = {run.summary()["mlflow_run_id"]: "interrupted" for run in cut_off}
+        cut_short = isinstance(error, KeyboardInterrupt | BrokenExecutor)
         statuses[self.mlflow_parent_id] = (
-            "interrupted" if interrupted else "failed" if unfinished else "finished"
+            "interrupted" if cut_short else "failed" if unfinished or error else "finished"
         )
         self.attach(path, warn, statuses)
         return unfinished
@@ -55,7 +65,8 @@ class Sweep:
         self, path: Path, warn: Callable[[str], None], statuses: dict[Any, str] | None = None
     ) -> None:
         """Copy the sweep's own files, such as a comparison, to its parent run."""
-        if self.mlflow_parent_id:
+        # `compare` comes here too, and imports no tracking that the folder names.
+        if self.mlflow_parent_id and not plugins(self.tracking):
             patterns = ("multirun.yaml", "comparison*.*", "tuning*.*", "best.yaml", "trials.*")
             files = [file for pattern in patterns for file in sorted(path.glob(pattern))]
             self._tracking().attach(self.mlflow_parent_id, files, statuses or {}, warn)

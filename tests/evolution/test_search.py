@@ -78,7 +78,7 @@ class Counting(OnesAndZeros):
 def test_evaluations_and_operators_are_counted():
     problem = Counting(30)
     last = states(search(problem))[-1]
-    assert last.evaluations == problem.calls == 2 * 12 * 11
+    assert last.evaluations == problem.calls == 2 * 12 * 11 + 32  # which set the reference
     assert all(
         0 < i.survived[name] < i.used[name] for i in last.islands for name in ("flip", "splice")
     )
@@ -114,7 +114,7 @@ def test_an_odd_number_of_children_keeps_the_crossover_probability():
 
 def test_a_space_smaller_than_the_population_is_exhausted_without_error():
     last = states(search(OnesAndZeros(2)))[-1]
-    assert (last.generation, len(last.archive), last.evaluations) == (10, 3, 8)
+    assert (last.generation, len(last.archive), last.evaluations) == (10, 3, 8 + 32)
 
 
 class Patchy(OnesAndZeros):

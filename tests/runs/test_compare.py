@@ -80,3 +80,24 @@ def test_the_island_study_has_nineteen_variants(cli):
     )
     cli("compare", "s")
     assert len(pd.read_csv("s/comparison.csv")) == 19
+
+
+def test_ties_count_and_no_p_is_below_the_least_possible():
+    tied = two_sample_test({0: 1.0, 1: 1.0, 2: 1.0}, {3: 2.0, 4: 2.0, 5: 2.0})
+    assert tied.p == pytest.approx(2 / 20)
+    same = dict.fromkeys(range(30), 1.0)
+    assert two_sample_test(same | {0: 2.0}, same).effect == pytest.approx(30 / 465)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        ("problem=german_credit", "problem.costs.bad.good=1,5"),
+        ("+problem.reference=[2,11],[9,99]",),
+        ("problem=german_credit", "score=hypervolume", "problem.max_conditions=5,40"),
+    ],
+)
+def test_runs_with_other_costs_or_references_are_not_ranked_together(cli, settings):
+    sweep(cli, "s", *settings, "search.generations=0", "seed=range(7)")
+    out = cli("compare", "s").out
+    assert "not ranked against each other" in out and "beats" not in out

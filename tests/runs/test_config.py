@@ -71,6 +71,11 @@ def test_every_option_builds(cli, option):
         ("data=c.csv", ["data.path"]),
         ("+islands.parametres.copies=3", ["islands.parametres", "did you mean parameters"]),
         ("-cn absent", ["absent"]),
+        ("problem=pymoo +problem.n_objs=5", ["problem.n_objs", "did you mean n_obj"]),
+        ("problem=pymoo search.mutation_probability=0.1", ["no effect", "islands.main."]),
+        ("-m problem=pymoo search.crossover_probability=0.1,0.5", ["no effect"]),
+        ("-m problem=pymoo islands.main.copies=1 migration.interval=1,2", ["only one island"]),
+        ("engine=ray engine.address=me:secret@host:1", ["'...@host:1'"]),
     ],
 )
 def test_a_mistake_is_one_line_before_any_work(cli, mistake, words):
@@ -109,3 +114,14 @@ def test_help_loads_no_heavy_library():
     loaded = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert "data.target=COLUMN" in result.stdout and "rbfmo.cli.help" in loaded
     assert not loaded & {"hydra", "numpy", "pandas", "mlflow", "torch", "ray", "sklearn"}
+
+
+@pytest.mark.parametrize("costs", ["{'>50K':{'<=50K':5}}", "{>50K:{<=50K:5}}"])
+def test_names_with_symbols_commas_and_accents_can_be_typed(run, costs):
+    rows = "".join(f"{n},{n % 7},{n % 5},{'>50K' if n % 3 else '<=50K'}\n" for n in range(60))
+    Path("t.csv").write_text(f'Größe,"Price, net",age,income\n{rows}', encoding="utf-8")
+    table = ("problem=rules", "data.path=t.csv", "data.target=income")
+    result = run(*table, f"problem.costs={costs}", "data.ignore=[Größe,'Price, net']")
+    stored = yaml.safe_load((result.path / "config.yaml").read_bytes())
+    assert stored["problem"]["costs"] == {">50K": {"<=50K": 5}}
+    assert stored["data"]["ignore"] == ["Größe", "Price, net"]

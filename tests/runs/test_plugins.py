@@ -39,7 +39,8 @@ def test_the_example_finds_the_known_best_coins():
 
 def test_it_gets_workers_and_resume(cli, run):
     short = run(*MINE)
-    assert cli("resume", short.path, "search.generations=7", "engine=processes").code == 0
+    more = ("--config-dir", EXAMPLE, "search.generations=7", "engine=processes")
+    assert cli("resume", short.path, *more).code == 0
     assert short.text("front.csv") == run(*MINE, "search.generations=7").text("front.csv")
 
 

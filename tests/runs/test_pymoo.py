@@ -1,8 +1,14 @@
 from pathlib import Path
 
+import moocore
 import numpy as np
 import pytest
 from pymoo.problems import get_problem
+from pymoo.problems.many.dtlz import DTLZ7, ScaledProblem
+from pymoo.problems.multi import Kursawe
+from pymoo.util.remote import Remote
+
+from rbfmo.problems.vectors import VectorProblem
 
 
 def test_zdt1_approaches_its_true_front(run):
@@ -36,12 +42,31 @@ def test_any_number_of_objectives(run, name, objectives):
     assert sum(column.startswith("f") for column in front) == objectives
 
 
-def test_a_true_front_is_never_downloaded(run, monkeypatch):
-    from pymoo.util.remote import Remote
+def test_the_reference_is_the_problems_whatever_the_seed_or_variant(run):
+    variants = [("seed=0",), ("seed=1", "search.population=30", "search.generations=30")]
+    poor, good = (run("problem=pymoo", "problem.name=zdt4", *each).summary for each in variants)
+    assert poor["reference"] == good["reference"]
+    assert good["metrics"]["igd"] < poor["metrics"]["igd"] and good["score"] < poor["score"]
 
+
+def test_a_reference_of_ones_own_is_used(run):
+    result = run("problem=pymoo", "+problem.reference=[2,11]")
+    assert result.summary["reference"] == [2, 11]
+    volume = moocore.hypervolume(result.front[["f1", "f2"]], ref=[2, 11])
+    assert result.summary["score"] == pytest.approx(-volume)
+
+
+def test_the_score_of_many_objectives_is_never_computed_exactly(run, monkeypatch):
+    monkeypatch.delattr(moocore, "hypervolume")  # whose time is exponential in the objectives
+    many = ("problem.name=dtlz2", "+problem.n_obj=9", "+problem.n_var=12")
+    assert run("problem=pymoo", *many).summary["score"] < 0
+
+
+@pytest.mark.parametrize("problem", [Kursawe(), ScaledProblem(DTLZ7(), 10)])
+def test_a_true_front_is_never_downloaded(problem, monkeypatch):
     asked = []
     monkeypatch.setattr(Remote, "load", lambda *arguments, **_: asked.append(arguments))
-    assert run("problem=pymoo", "problem.name=kursawe").summary["metrics"] == {} and not asked
+    assert VectorProblem(problem).true_front is None and not asked
 
 
 def test_a_users_own_pymoo_problem_with_specialised_islands(run):

@@ -1,6 +1,7 @@
 """A real cluster of two nodes, on loopback only and with all of Ray's outside contact off."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from processes import started, summary, wait_for
 
 pytestmark = pytest.mark.xdist_group("ray")
 
@@ -102,6 +104,18 @@ def test_a_plug_in_familys_folds_run_on_the_cluster(cluster, run, houses):
         [sys.executable, "-m", "rbfmo", *common, *on_ray], env=environment, check=True, timeout=200
     )
     assert Path("ray/front.csv").read_text() == run(*common).text("front.csv")
+
+
+def test_sigterm_saves_the_front_as_on_any_engine(cluster):
+    address, environment, _ = cluster
+    endless = ["problem=pymoo", "search.generations=1000000", "tracking=none", "report=false"]
+    on_ray = ["engine=ray", f"engine.address={address}", "hydra.run.dir=ray"]
+    with started(*endless, *on_ray, env=environment) as process:
+        wait_for(Path("ray/checkpoint.json").exists)
+        process.send_signal(signal.SIGTERM)
+        process.communicate(timeout=90)
+    assert (process.returncode, summary("ray")["status"]) == (130, "interrupted")
+    assert Path("ray/front.csv").exists()
 
 
 @pytest.mark.parametrize("victim", ["worker", "node"])

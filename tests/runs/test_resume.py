@@ -1,15 +1,12 @@
-import contextlib
 import errno
 import json
 import os
 import signal
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import psutil
 import pytest
+from processes import gone, started, wait_for
 
 HOUSES = ("problem=regression", "data.path=houses.csv", "data.target=price")
 LONG = (
@@ -21,45 +18,16 @@ LONG = (
 )
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def gone(process):
-    with contextlib.suppress(psutil.NoSuchProcess):
-        return process.status() == psutil.STATUS_ZOMBIE
-    return True
-
-
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_stopped_run_resumes_to_the_unbroken_front(cli, run, stop):
-    command = [
-        sys.executable,
-        "-m",
-        "rbfmo",
-        *LONG,
-        "engine.workers=2",
-        "search.generations=1000000",
-        "hydra.run.dir=broken",
-    ]
-    with subprocess.Popen(
-        command,
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
-        try:
-            wait_for(Path("broken/checkpoint.json").exists)
-            workers = psutil.Process(process.pid).children(recursive=True)
-            process.send_signal(stop)
-            messages = process.communicate(timeout=60)[1]
-        finally:
-            process.kill()
+    endless = ("engine.workers=2", "search.generations=1000000", "hydra.run.dir=broken")
+    with started(*LONG, *endless) as process:
+        wait_for(Path("broken/checkpoint.json").exists)
+        workers = psutil.Process(process.pid).children(recursive=True)
+        process.send_signal(stop)
+        messages = process.communicate(timeout=60)[1]
+        wait_for(lambda: all(map(gone, workers)))
     assert len(workers) >= 2
-    wait_for(lambda: all(map(gone, workers)))
     if stop != signal.SIGKILL:
         assert "rbfmo resume broken" in messages and "Traceback" not in messages
         assert json.loads(Path("broken/summary.json").read_text())["status"] == "interrupted"

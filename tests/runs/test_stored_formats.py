@@ -1,13 +1,13 @@
 """Files written by earlier releases. Never regenerate them: add a folder for a new version."""
 
 import io
-import json
 import pkgutil
 import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from processes import summary
 
 from rbfmo.config import migrations
 from rbfmo.config.names import NAMES
@@ -18,17 +18,13 @@ from rbfmo.runs.folder import RunFolder
 from surrogate import Choice, Real, Study
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "version_1"
+PLUGINS = ("--config-dir", Path(__file__).parents[2] / "docs/example")
 
 
 @pytest.fixture
 def stored():
     """A copy of every stored folder, in the working directory."""
     shutil.copytree(FIXTURES, ".", dirs_exist_ok=True)
-    shutil.copytree(Path(__file__).parents[2] / "docs/example", "own")
-
-
-def summary(folder):
-    return json.loads(Path(folder, "summary.json").read_text())
 
 
 @pytest.mark.parametrize(
@@ -50,13 +46,13 @@ def test_a_version_1_model_predicts_as_it_did_and_so_does_its_export(cli, name, 
 @pytest.mark.parametrize("name", ["network", "rules", "interrupted", "plugin"])
 def test_a_version_1_run_goes_on(cli, stored, name):
     before = pd.read_csv(f"{name}/history.csv")
-    result = cli("resume", name, "search.generations=6")
+    result = cli("resume", name, "search.generations=6", *PLUGINS)
     assert result.code == 0, result.err
     history = pd.read_csv(f"{name}/history.csv")
     pd.testing.assert_frame_equal(history.head(len(before)), before)
     assert (history["generation"].max(), summary(name)["status"]) == (6, "finished")
     assert "rbfmo." not in Path(name, "config.yaml").read_text()
-    assert cli("resume", name, "search.generations=7").code == 0
+    assert cli("resume", name, "search.generations=7", *PLUGINS).code == 0
 
 
 @pytest.mark.parametrize("name", ["network", "rules"])

@@ -1,4 +1,5 @@
 import json
+import shutil
 import socket
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from pathlib import Path
 import mlflow
 import numpy as np
 import pandas as pd
+import pytest
 from mlflow import MlflowClient
 
 from rbfmo import load_model
@@ -54,15 +56,15 @@ def test_eight_jobs_on_a_new_store_are_all_logged_under_one_parent(tmp_path):
     assert len({r.info.run_name for r in runs}) == 9
 
 
-def test_an_unreachable_server_is_reported_before_the_search(cli, monkeypatch):
+@pytest.mark.parametrize("start", ["http://me:secret", "http://me:top secret", "me:secret"])
+def test_an_unreachable_server_is_reported_before_the_search(cli, monkeypatch, start):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        monkeypatch.setenv(
-            "MLFLOW_TRACKING_URI", f"http://me:secret@127.0.0.1:{closed.getsockname()[1]}"
-        )
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"{start}@127.0.0.1:{closed.getsockname()[1]}")
         result = cli("hydra.run.dir=run")
-    assert result.code == 1 and "cannot use MLflow" in result.err and "secret" not in result.err
-    assert not Path("run").exists()
+    assert result.code == 1 and "cannot use MLflow" in result.err
+    assert "secret" not in result.out + result.err
+    assert [path.name for path in Path().iterdir()] == []
 
 
 def test_results_survive_a_failing_store_and_resume_logs_them(
@@ -110,3 +112,39 @@ def test_the_ui_listens_on_loopback_only(cli, tmp_path):
     assert "run rbfmo in this folder first" in cli("ui").err
     (tmp_path / "mlflow.db").touch()
     assert "--host=127.0.0.1" in store.ui_command(tmp_path, 5000)
+
+
+@pytest.mark.parametrize("relocate", [shutil.move, shutil.copytree])
+def test_a_moved_or_copied_working_folder_keeps_to_itself(
+    cli, tmp_path, empty_store, monkeypatch, relocate
+):
+    old, new = tmp_path / "old", tmp_path / "new"
+    old.mkdir()
+    shutil.copy(empty_store, old)
+    quick = ("problem=pymoo", "search.generations=1", "report=false", "engine=serial")
+    # In a process of its own, since MLflow remembers where a run's artifacts are.
+    first = [sys.executable, "-m", "rbfmo", *quick, "hydra.run.dir=first"]
+    subprocess.run(first, cwd=old, check=True)
+    relocate(old, new)
+    before = {file: file.read_bytes() for file in old.rglob("*") if file.is_file()}
+    monkeypatch.chdir(new)
+    assert cli(*quick, "hydra.run.dir=second").code == 0
+    monkeypatch.chdir(tmp_path)
+    assert cli("resume", "new/first", "search.generations=2").code == 0
+    assert {file: file.read_bytes() for file in old.rglob("*") if file.is_file()} == before
+    client = store.connect(new)
+    for logged in (runs := all_runs(client)):
+        assert logged.info.artifact_uri.startswith(new.as_uri())
+        assert "front.csv" in {a.path for a in client.list_artifacts(logged.info.run_id)}
+    assert len(runs) == 2
+
+
+def test_any_class_name_is_logged_under_a_key_of_its_own(run, mlflow_client, monkeypatch):
+    monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "mine")
+    rows = "".join(f"{n},{('<5', '>5', 'n/')[n % 3]}\n" for n in range(60))
+    Path("t.csv").write_text(f"x,y\n{rows}")
+    costs = "problem.costs={<5:{n/:2},>5:{n/:3}}"
+    result = run("problem=rules", "data.path=t.csv", "data.target=y", costs, "tracking=mlflow")
+    logged = mlflow_client.get_run(result.summary["mlflow_run_id"])
+    assert sorted(v for k, v in logged.data.params.items() if ".costs." in k) == ["2", "3"]
+    assert mlflow_client.get_experiment(logged.info.experiment_id).name == "mine"

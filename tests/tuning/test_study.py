@@ -140,6 +140,8 @@ def test_the_winner_and_the_start_are_confirmed_on_fresh_seeds(start, gains):
         == ("gained nothing" not in result.summary)
         == (result.params != start)
     )
+    assert result.summary.count("Best settings") == 1
+    assert result.summary.startswith(f"Best settings: x={result.params['x']:.5g} ")
 
 
 @pytest.mark.parametrize(
@@ -210,3 +212,22 @@ def test_equal_options_tiny_steps_and_a_start_off_the_grid():
     assert {type(trial.params["features"]) for trial in trials} == {int, float}
     assert {trial.params["step"] for trial in trials} == {1e-14, 2e-14, 3e-14, 4e-14}
     assert all(type(trial.params["n"]) is int for trial in trials)
+
+
+@pytest.mark.parametrize("budget", [15, 18, 20])
+def test_without_noise_the_best_trial_and_its_value_are_returned(budget):
+    def rough(params):
+        return bowl(params) + 0.3 * math.sin(40 * params["x"]) * math.cos(31 * params["y"])
+
+    result = minimize(rough, PLANE, budget=budget, seed=budget)
+    best = min(result.trials, key=lambda trial: trial.value)
+    assert (result.params, result.value) == (best.params, best.value)
+    assert "noisy" not in result.summary
+
+
+@pytest.mark.parametrize("penalty", [1e12, 1e300])
+def test_a_huge_penalty_is_like_a_failure(penalty):
+    result = minimize(
+        lambda params: penalty if params["x"] < 0 else bowl(params), PLANE, budget=26, seed=0
+    )
+    assert result.value < 0.01 and "trials failed" in result.summary

@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 import yaml
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from omegaconf import OmegaConf
 
 from surrogate import Choice, Integer, Real
-from surrogate.sweeper import dimension
+from surrogate.sweeper import _parallel_jobs, dimension
 
 APP = """
 import hydra
@@ -67,6 +68,20 @@ def test_any_hydra_app_is_tuned_in_parallel_resumed_and_run_with_the_best():
     assert Path("study/tuning.html").read_text().count("<img") == 4
 
 
+def test_the_start_is_matched_to_a_choice_by_its_value():
+    Path("app.py").write_text(APP)
+    Path("config.yaml").write_text("x: 0.00001\nn: 1\nkind: a\n")
+    sweep = ["-m", "hydra/sweeper=surrogate", "hydra.sweeper.budget=2", "hydra.sweep.dir=s"]
+    subprocess.run([sys.executable, "app.py", *sweep, "x=1e-4,1e-5,1e-3"], check=True)
+    first = json.loads(Path("s/trials.jsonl").read_text().splitlines()[1])
+    assert first["role"] == "start" and Path("calls").read_text().split()[0] == "1e-05"
+
+
+def test_a_batch_is_as_large_as_the_launchers_pool(monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    assert _parallel_jobs(OmegaConf.create({"hydra": {"launcher": {"n_jobs": -1}}})) == 1
+
+
 @pytest.mark.parametrize(
     ("name", "budget"), [("credit_tuning", 14), ("credit_tuning_all", 3), ("island_tuning", 3)]
 )
@@ -104,5 +119,5 @@ def test_ready_sweeps_put_their_trials_and_report_under_one_parent(
 
 def test_without_torch_one_line_says_what_to_install(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    result = cli("-m", "hydra/sweeper=surrogate", "search.mutation_probability=interval(0,1)")
+    result = cli("-m", "hydra/sweeper=surrogate", "operators.move_centre.reach=interval(0.1,1)")
     assert result.out == "" and "\n" not in result.err and "pip install torch" in result.err

@@ -32,7 +32,7 @@ def run_hydra(arguments: Sequence[str], task: Task, begin_sweep: BeginSweep) -> 
         try:
             return task(*read_job(config))
         except Exception as error:
-            raise Failure from error
+            raise Failure(error) from None
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises instead of printing
     sys.argv = ["rbfmo", *tidy(arguments)]
@@ -43,4 +43,5 @@ def run_hydra(arguments: Sequence[str], task: Task, begin_sweep: BeginSweep) -> 
     except MISTAKES as error:
         raise UserError(explain(error)) from None
     except Failure as failure:
-        raise failure.__cause__ from failure.__cause__.__cause__  # type: ignore[misc, union-attr]
+        (cause,) = failure.args
+        raise cause from cause.__cause__

@@ -7,6 +7,7 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from rbfmo.config.composition.arguments import with_plain_keys
 from rbfmo.config.composition.mistakes import explain
 from rbfmo.config.job import Job, Origin
 from rbfmo.config.migrations import with_names
@@ -22,7 +23,9 @@ def read_job(config: DictConfig) -> tuple[Job, Path, Path | None]:
     origin = Origin(
         directory=context.runtime.cwd,
         choices={group: name for group, name in choices if name and not group.startswith("hydra")},
-        overrides=[override.replace("'", "") for override in typed_overrides(context)],
+        overrides=[
+            with_plain_keys(override).replace("'", "") for override in typed_overrides(context)
+        ],
         plugin_folders=user_folders(context),
     )
     _refuse_ignored(origin, config)
@@ -35,7 +38,8 @@ def plain_settings(config: DictConfig) -> dict[str, Any]:
     own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
     try:
         # A stored sweep and its best.yaml are composed again, and may spell parts the old way.
-        return with_names(OmegaConf.to_container(own, resolve=True, throw_on_missing=True))
+        settings = OmegaConf.to_container(own, resolve=True, throw_on_missing=True)
+        return with_names(with_plain_keys(settings))
     except OmegaConfBaseException as error:
         raise UserError(explain(error)) from None
 

@@ -10,7 +10,7 @@ MISTAKES = (HydraException, OmegaConfBaseException, yaml.YAMLError)
 
 
 class Failure(BaseException):
-    """Carries its cause past Hydra, which would add a line to it or turn it into a warning."""
+    """Carries an error past Hydra, which would add a line to it or turn it into a warning."""
 
 
 def explain(error: BaseException) -> str:
@@ -37,6 +37,7 @@ def explain(error: BaseException) -> str:
         or "missing EQUAL" in text
     ):
         text += (
-            " Settings are KEY=VALUE, with quotes round a VALUE that has symbols. See rbfmo --help."
+            " Settings are KEY=VALUE. Text with symbols needs quotes that the shell passes on, "
+            "as in \"KEY='a=b'\". See rbfmo --help."
         )
     return " ".join(text.split())

@@ -38,9 +38,9 @@ class SweepStart(Callback):
                 hydra.utils.instantiate(config.hydra.sweeper)  # only to check its settings
             SweepStart.begin(Path(config.hydra.sweep.dir).absolute(), variants)
         except MISTAKES as error:
-            raise Failure from UserError(explain(error))
+            raise Failure(UserError(explain(error))) from None
         except Exception as error:
-            raise Failure from error
+            raise Failure(error) from None
 
 
 def _each_value(config: DictConfig) -> Iterator[list[str]]:
@@ -60,7 +60,8 @@ def _spelled_values(override: Override) -> list[str]:
     value, key = override.value(), override.get_key_element()
     if isinstance(value, IntervalSweep):
         low, high = cast(tuple[float, float], (value.start, value.end))
-        return [f"{key}={(low + high) / 2 if isinstance(low, float) else low}"]
+        middle = (low + high) / 2 if isinstance(low, float) else low
+        return [f"{key}={value}" for value in (middle, low, high)]
     if override.is_sweep_override():
         if not (values := [f"{key}={text}" for text in override.sweep_string_iterator()]):
             raise UserError(f"{key}: the sweep has no values")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import socket
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +14,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from rbfmo.errors import UserError
+from rbfmo.errors import OutageError, UserError, exit_as_failure
 from rbfmo.evolution.engines.base import RETRIES, Engine, Workers
 
 _CONNECT_SECONDS = 3
@@ -26,9 +27,10 @@ class Ray(Engine):
 
     def __post_init__(self) -> None:
         # Never "local" or "auto", with which Ray may start a cluster of its own.
-        if not re.fullmatch(r"(ray://)?[^/\s]+:\d{1,5}", self.address):
+        if not re.fullmatch(r"(ray://)?[^/@\s]+:\d{1,5}", self.address):
+            shown = re.sub(r"(?s).*@", "...@", self.address)  # without a password
             raise UserError(
-                f"engine.address: got {self.address!r}; allowed: HOST:PORT of a running cluster"
+                f"engine.address: got {shown!r}; allowed: HOST:PORT of a running cluster"
             )
 
     def check(self) -> None:
@@ -39,7 +41,7 @@ class Ray(Engine):
         try:
             socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
         except (OSError, OverflowError) as error:
-            raise UserError(
+            raise OutageError(
                 f"engine.address: no Ray cluster answers at {self.address} ({error})"
             ) from None
 
@@ -49,9 +51,11 @@ class Ray(Engine):
         import ray
 
         try:
+            handler = signal.getsignal(signal.SIGTERM)
             ray.init(address=self.address, log_to_driver=False, logging_level="ERROR")
+            signal.signal(signal.SIGTERM, handler)  # Ray's own would exit without saving
         except (ConnectionError, RuntimeError, ray.exceptions.RayError) as error:
-            raise UserError(
+            raise OutageError(
                 f"engine.address: cannot join {self.address} ({error}); check Ray's version, "
                 "and set RAY_AUTH_MODE=token if the cluster wants a token"
             ) from None
@@ -69,8 +73,12 @@ class Ray(Engine):
                     yield from map(ray.get, [remote.remote(stored, function, t) for t in tasks])
                 except ray.exceptions.RayTaskError:
                     raise
-                except ray.exceptions.RayError as error:
+                except ray.exceptions.WorkerCrashedError:
                     raise UserError(
+                        f"a worker died {1 + RETRIES} times in a row on the same work"
+                    ) from None
+                except ray.exceptions.RayError as error:
+                    raise OutageError(
                         f"the Ray cluster failed: {' '.join(str(error).split())[:300]}"
                     ) from None
 
@@ -99,5 +107,5 @@ def _run(stored: list[Any], function: Callable[[Any, Any], Any], task: Any) -> A
     if reference.hex() not in _contexts:
         _contexts.clear()
         _contexts[reference.hex()] = ray.cloudpickle.loads(ray.get(reference))
-    with threadpool_limits(1):
+    with threadpool_limits(1), exit_as_failure():
         return function(_contexts[reference.hex()], task)

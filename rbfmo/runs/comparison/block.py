@@ -27,6 +27,7 @@ class Block:
         runs = [run for seeds in variants.values() for run in seeds.values()]
         self.objectives: list[str] = runs[0].summary["objectives"]
         self.data_hash: str = runs[0].summary["data_hash"]
+        self._one_scale = all(run.scale == runs[0].scale is not None for run in runs)
         self._points = np.concatenate([run.front() for run in runs])
         self.reference = reference_beyond(self._points)
         self._box = float(np.prod(self.reference - self._points.min(axis=0)))
@@ -75,7 +76,8 @@ class Block:
             measures[f"hypervolume at {self.budget:,} evaluations"] = lambda run: self.hypervolume(
                 run, self.budget
             )
-        measures["score"] = lambda run: -run.summary["score"]
+        if self._one_scale:
+            measures["score"] = lambda run: -run.summary["score"]
         return {name: pairwise(self.measure(of)) for name, of in measures.items()}
 
     def draw_fronts(self, axes: Axes, labels: list[str] | None = None) -> None:

@@ -12,9 +12,10 @@ from rbfmo.reporting.outcome import Section
 from rbfmo.reporting.page import write_page
 from rbfmo.runs.comparison.block import Block
 from rbfmo.runs.comparison.statistics import NO_DIFFERENCE, TOO_FEW, seeds_needed
-from rbfmo.runs.comparison.variants import Result, by_data, group, labels
+from rbfmo.runs.comparison.variants import Result, comparable, group, labels
 from rbfmo.runs.folder import run_folders
 from rbfmo.runs.sweep import Sweep
+from rbfmo.runs.tracking.store import home_of
 from rbfmo.storage import write_file
 
 _BRIEF = [
@@ -44,12 +45,12 @@ def compare_runs(path: Path, warn: Callable[[str], None]) -> list[Section]:
     if not results:
         raise UserError(f"{path} holds no finished run")
     names = labels(results)
-    blocks = [Block(group(runs, names)) for runs in by_data(results)]
+    blocks = [Block(group(runs, names)) for runs in comparable(results)]
     brief = []
     if len(blocks) > 1:
         text = (
-            f"These runs used {len(blocks)} different sets of data or objectives. "
-            "Each set is compared on its own; "
+            f"These runs used {len(blocks)} different sets of data, objectives, costs or "
+            "references. Each set is compared on its own; "
             "runs from different sets are not ranked against each other."
         )
         brief.append(Section("Different data", text))
@@ -82,7 +83,8 @@ def compare_runs(path: Path, warn: Callable[[str], None]) -> list[Section]:
     lead = f"{len(results)} finished runs of {len(set(names.values()))} variants."
     write_page(path / "comparison.html", f"Comparison of {path.resolve().name}", lead, page)
     if sweep := Sweep.load(path):
-        sweep.attach(path, warn)
+        home = home_of(path.absolute(), sweep.mlflow_parent_id)
+        replace(sweep, directory=str(home or sweep.directory)).attach(path, warn)
     return brief
 
 

@@ -29,20 +29,18 @@ def two_sample_test(first: BySeed, second: BySeed) -> Test:
     if 2 * len(shared) > min(len(first), len(second)):
         differences = np.array([first[seed] - second[seed] for seed in shared])
         unequal = differences[differences != 0]
-        ranks = stats.rankdata(np.abs(unequal))
-        effect = float(ranks @ np.sign(unequal) / ranks.sum()) if len(unequal) else 0.0
+        ranks = stats.rankdata(np.abs(differences))  # as in Pratt's method, ties count
+        effect = float(ranks @ np.sign(differences) / ranks.sum())
         p = float(stats.wilcoxon(unequal).pvalue) if len(unequal) else 1.0
         return Test("paired", len(shared), effect, p, 2.0 ** (1 - len(shared)))
     m, n = len(first), len(second)
-    result = stats.mannwhitneyu(list(first.values()), list(second.values()))
+    arrangements = math.comb(m + n, m)
+    # With ties, SciPy's default is an approximation that fails on few seeds.
+    exact = stats.PermutationMethod(np.inf) if min(m, n) > 1 and arrangements <= 20_000 else "auto"
+    result = stats.mannwhitneyu(list(first.values()), list(second.values()), method=exact)
     effect = float(2 * result.statistic / (m * n) - 1)
-    return Test(
-        "unpaired",
-        min(m, n),
-        effect,
-        float(np.nan_to_num(result.pvalue, nan=1.0)),
-        2 / math.comb(m + n, m),
-    )
+    p = max(float(np.nan_to_num(result.pvalue, nan=1.0)), 2 / arrangements)
+    return Test("unpaired", min(m, n), effect, p, 2 / arrangements)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

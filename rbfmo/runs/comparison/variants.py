@@ -43,6 +43,13 @@ class Result:
             raise UserError(f"{folder.path / DISCOVERIES} is damaged: {error}") from None
         return Result(folder.summary(), settings, overrides, discoveries)
 
+    @property
+    def scale(self) -> tuple[float, ...] | None:
+        """The reference of a score that is a hypervolume, if it is stored; () for other scores."""
+        if not np.isclose(self.summary["score"], -self.summary["hypervolume"], 1e-6, 0):
+            return ()
+        return tuple(self.summary.get("reference", ())) or None
+
     def front(self, evaluations: float = np.inf) -> Array:
         """The front as it stood when at most this many evaluations had been spent."""
         points = self.discoveries[self.discoveries[:, 0] <= evaluations, 1:]
@@ -52,12 +59,25 @@ class Result:
 Variants = dict[str, dict[int, Result]]  # label: seed: run
 
 
-def by_data(results: Sequence[Result]) -> list[list[Result]]:
-    """Only runs with the same data and the same objectives can be ranked against each other."""
+def comparable(results: Sequence[Result]) -> list[list[Result]]:
+    """The sets of runs that can be ranked against each other."""
     blocks = defaultdict(list)
     for result in results:
-        blocks[result.summary["data_hash"], *result.summary["objectives"]].append(result)
-    return list(blocks.values())
+        summary = result.summary
+        costs = {k: float(v) for k, v in result.settings.items() if k.startswith("problem.costs.")}
+        key = (summary["data_hash"], *summary["objectives"], frozenset(costs.items()))
+        blocks[key].append(result)
+    return [part for block in blocks.values() for part in _by_scale(block)]
+
+
+def _by_scale(results: list[Result]) -> list[list[Result]]:
+    """Runs that each took a reference of their own stay together, and only their fronts count."""
+    scales = dict.fromkeys(run.scale for run in results)
+    variants = {frozenset(run.settings.items()) for run in results}
+    pairs = {(frozenset(run.settings.items()), run.scale) for run in results}
+    if None in scales or len(pairs) > len(variants):
+        return [results]
+    return [[run for run in results if run.scale == scale] for scale in scales]
 
 
 def labels(results: Sequence[Result]) -> dict[Result, str]:

@@ -28,9 +28,18 @@ class Tracker:
         return True
 
 
+class Unreachable(Tracker):
+    """Leaves all the logging to `resume`."""
+
+    def close(
+        self, status: str, search: Search, state: State | None, outcome: Outcome | None
+    ) -> bool:
+        return False
+
+
 class Tracking:
     def open(self, job: Job, folder: RunFolder, warn: Warn) -> Tracker:
-        """Start or continue a run's record. Raises `UserError` if that is impossible."""
+        """Start or continue a run's record. Raises `OutageError` if that is impossible."""
         return Tracker()
 
     def open_parent(self, name: str, parent_id: str | None) -> str | None:

@@ -5,17 +5,18 @@ from __future__ import annotations
 import re
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import warnings
+import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rbfmo.errors import UserError
 from rbfmo.runs.config import flatten
 from rbfmo.runs.tracking.base import Tracker, Tracking, Warn
-from rbfmo.runs.tracking.store import connect, experiment_id
+from rbfmo.runs.tracking.signature import signature
+from rbfmo.runs.tracking.store import brief, connect, experiment_id, required
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -45,7 +46,7 @@ class Mlflow(Tracking):
     directory: str = "."  # where the default store is
 
     def open(self, job: Job, folder: RunFolder, warn: Warn) -> Tracker:
-        with _required():
+        with required():
             from mlflow.entities import Param
 
             client = self._connect()
@@ -62,7 +63,7 @@ class Mlflow(Tracking):
             return _RunTracker(client, run.info.run_id, folder, warn)
 
     def open_parent(self, name: str, parent_id: str | None) -> str:
-        with _required():
+        with required():
             return str(self._start(self._connect(), name, parent_id, {}).info.run_id)
 
     def attach(
@@ -76,7 +77,7 @@ class Mlflow(Tracking):
                 if run_id:
                     client.set_terminated(run_id, _STATUSES[status])
         except Exception as error:
-            warn(f"Could not update the sweep in MLflow: {_brief(error)}")
+            warn(f"Could not update the sweep in MLflow: {brief(error)}")
 
     def _connect(self) -> MlflowClient:
         return connect(Path(self.directory).absolute())
@@ -110,7 +111,7 @@ class _RunTracker(Tracker):
                 self._log_history(search, state)
                 self._flush_due = time.monotonic() + _FLUSH_SECONDS
             except Exception as error:
-                self._warn(f"MLflow failed, and the search goes on without it: {_brief(error)}")
+                self._warn(f"MLflow failed, and the search goes on without it: {brief(error)}")
                 self._flush_due = float("inf")
 
     def close(
@@ -124,8 +125,7 @@ class _RunTracker(Tracker):
             self._client.set_terminated(self._run_id, _STATUSES[status])
         except Exception as error:
             self._warn(
-                f"MLflow failed: {_brief(error)}. The run's folder is whole; "
-                "`rbfmo resume` logs it."
+                f"MLflow failed: {brief(error)}. The run's folder is whole; `rbfmo resume` logs it."
             )
             return False
         return True
@@ -168,12 +168,14 @@ class _RunTracker(Tracker):
         """The pyfunc wraps the exported Python, so it is served without rbfmo installed."""
         import mlflow
 
-        with tempfile.TemporaryDirectory() as scratch:
+        # MLflow warns that it has no example of the input, which would be a row of the user's.
+        with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
             source, saved = Path(scratch, "exported.py"), Path(scratch, "model")
             source.write_text(model.export("python"), encoding="utf-8")
             mlflow.pyfunc.save_model(
                 str(saved),
                 python_model=str(Path(__file__).with_name("served_model.py")),
+                signature=signature(model),
                 artifacts={"source": source.as_uri()},
                 pip_requirements=[f"mlflow=={mlflow.__version__}"],
             )
@@ -189,24 +191,8 @@ class _RunTracker(Tracker):
         self._client.log_batch(self._run_id, metrics=metrics)
 
 
-@contextmanager
-def _required() -> Iterator[None]:
-    try:
-        yield
-    except UserError:
-        raise
-    except Exception as error:
-        raise UserError(
-            f"cannot use MLflow ({_brief(error)}); check MLFLOW_TRACKING_URI or mlflow.db, "
-            "or set tracking=none"
-        ) from None
-
-
 def _key(name: str) -> str:
-    """One key with a character that MLflow forbids would lose its whole batch."""
-    return re.sub(r"[^\w \-./]|\.(?=\.)", "_", name)[:250]
-
-
-def _brief(error: Exception) -> str:
-    """One line, without a password that the server's address may hold."""
-    return re.sub(r"//[^/\s]*@", "//", " ".join(str(error).split()))[:200]
+    """MLflow treats a key as a path, and one that it forbids would lose its whole batch."""
+    forbidden = r"[^\w \-./]|^[./]|(?<=[./])[./]|[./ ]$|_(?=x[0-9A-F]+_)"
+    key = re.sub(forbidden, lambda found: f"_x{ord(found[0]):X}_", name)
+    return key if len(key) <= 250 else f"{key[:240]}_{zlib.crc32(name.encode()):08x}"

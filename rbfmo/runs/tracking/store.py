@@ -4,22 +4,28 @@ from __future__ import annotations
 
 import logging
 import os
+import re
+import sqlite3
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import quote
+from urllib.parse import quote, urlparse
+from urllib.request import url2pathname
 
 import filelock
 
-from rbfmo.errors import UserError
+from rbfmo.errors import OutageError, UserError
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
 _DATABASE, _ARTIFACTS = "mlflow.db", "mlruns"
 # Without it, the UI opens on its pages for language models.
-_EXPERIMENT_TAGS = {"mlflow.experimentKind": "custom_model_development"}
+_KIND = "mlflow.experimentKind"
+_EXPERIMENT_TAGS = {_KIND: "custom_model_development"}
 _ENVIRONMENT = {
     # No contact with outside hosts.
     "MLFLOW_DISABLE_TELEMETRY": "true",
@@ -54,8 +60,64 @@ def connect(directory: Path) -> MlflowClient:
                 with tempfile.TemporaryDirectory(prefix=".mlflow-", dir=database.parent) as aside:
                     MlflowClient(_sqlite(Path(aside, _DATABASE)))
                     Path(aside, _DATABASE).replace(database)
-            return MlflowClient(uri)
+            client = MlflowClient(uri)
+            _follow_move(database)
+            return client
     return MlflowClient(uri)
+
+
+def home_of(folder: Path, run_id: str | None) -> Path | None:
+    """The nearest folder above a run whose store has it: its working folder, even if moved."""
+    for database in (parent / _DATABASE for parent in folder.parents if run_id):
+        with (
+            suppress(sqlite3.Error),
+            closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as store,
+        ):
+            if store.execute("SELECT 1 FROM runs WHERE run_uuid = ?", [run_id]).fetchone():
+                return database.parent
+    return None
+
+
+def _follow_move(database: Path) -> None:
+    """MLflow stores where artifacts are as absolute paths, and has no call that changes them."""
+    here = database.parent / _ARTIFACTS
+    ours = "experiment_id IN (SELECT experiment_id FROM experiment_tags WHERE key = :tag)"
+    values = {"tag": _KIND, "any": f"file:%/{_ARTIFACTS}", "here": here.as_uri()}
+    experiments = (
+        "UPDATE experiments SET artifact_location = :here WHERE artifact_location <> :here"
+    )
+    runs = (
+        "SELECT run_uuid, artifact_uri FROM runs WHERE INSTR(artifact_uri, :here || '/') <> 1 "
+        f"AND artifact_uri LIKE :any || '/' || run_uuid || '/artifacts' AND {ours}"
+    )
+    with closing(sqlite3.connect(database, timeout=20)) as store, store:
+        store.execute(f"{experiments} AND artifact_location LIKE :any AND {ours}", values)
+        for run, old in store.execute(runs, values).fetchall():
+            # A database that came without its artifacts still finds them where they are.
+            if (here / run).exists() or not Path(url2pathname(urlparse(old).path)).exists():
+                new = (here / run / "artifacts").as_uri()
+                store.execute("UPDATE runs SET artifact_uri = ? WHERE run_uuid = ?", [new, run])
+
+
+@contextmanager
+def required() -> Iterator[None]:
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception as error:
+        raise OutageError(
+            f"cannot use MLflow ({brief(error)}); check MLFLOW_TRACKING_URI or mlflow.db, "
+            "or set tracking=none"
+        ) from None
+
+
+def brief(error: Exception) -> str:
+    """One line. Libraries quote an address in many ways, so none is shown that has a password."""
+    if re.search("(?i)@|pass|pwd|token", uri := os.environ.get("MLFLOW_TRACKING_URI", "")):
+        hint = "" if "://" in uri else "; the address needs a scheme, such as http://"
+        return f"{type(error).__name__}, whose text may hold a password{hint}"
+    return " ".join(str(error).split())[:200]
 
 
 def experiment_id(client: MlflowClient, name: str) -> str:
@@ -86,7 +148,14 @@ def ui_command(directory: Path, port: int) -> list[str]:
         )
     if (database := _database(uri)) and not database.exists():
         raise UserError(f"there is no {database}; run rbfmo in this folder first")
-    options = {"backend-store-uri": uri, "host": "127.0.0.1", "port": port, "workers": 1}
+    if database:
+        with suppress(sqlite3.Error):  # a store that is read-only can still be shown
+            _follow_move(database)
+    else:
+        with required():
+            connect(directory)  # the server would print the address, password and all, if it failed
+    os.environ["MLFLOW_BACKEND_STORE_URI"] = uri  # an argument would show in the list of processes
+    options = {"host": "127.0.0.1", "port": port, "workers": 1}
     return [sys.executable, "-m", "mlflow", "server", *(f"--{k}={v}" for k, v in options.items())]
 
 
