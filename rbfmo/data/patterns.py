@@ -15,7 +15,8 @@ Cells: TypeAlias = pd.Series  # of stripped text
 # "None", "-" and the like can be real categories, so they mean "missing" only among numbers.
 MISSING = ("", "?", "na", "n/a", "#n/a", "nan", "null", "<na>", "nat")
 _DASHES = ("-", "--", ".", "\u2013", "\u2014")
-MISSING_NUMBER = (*MISSING, *_DASHES, "none", "n.a.", "n.d.", "missing", "\\n")
+_FAILED_FORMULAS = ("#div/0!", "#value!", "#num!", "#ref!")  # a workbook's own are empty cells
+MISSING_NUMBER = (*MISSING, *_DASHES, *_FAILED_FORMULAS, "none", "n.a.", "n.d.", "missing", "\\n")
 _FEW = 2_000  # Arrow is quicker on more cells than this, but compiles its pattern in each call
 
 

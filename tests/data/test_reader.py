@@ -424,3 +424,10 @@ def test_predict_gives_one_row_for_each_row_of_data(cli, run, rows):
     model = run("problem=regression", "data.path=t.csv", "data.target=y").path / "model.json"
     Path("new.csv").write_text("\n".join(["k,a,b", *rows]))
     assert cli("predict", model, "new.csv").out.count("\n") == 1 + len(rows)
+
+
+def test_a_failed_formula_in_a_saved_sheet_is_a_missing_number():
+    rows = [f"{n % 7},{n}" for n in range(20)]
+    Path("t.csv").write_text("\n".join(["x,y", "#DIV/0!,3", *rows[:9], "#VALUE!,4", *rows[9:]]))
+    inputs = DataSource(path="t.csv", target="y").load("regression").train.inputs
+    assert np.flatnonzero(np.isnan(inputs)).tolist() == [0, 10]
