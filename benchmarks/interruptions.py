@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from functools import partial
+from itertools import count, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -42,14 +43,16 @@ def runs() -> None:
         start(*SETTINGS, "search.generations=0").communicate()  # makes the MLflow store
         _, length = timed(start(*SETTINGS, "hydra.run.dir=unbroken").communicate)
         unbroken = Path(folder, "unbroken/front.csv").read_bytes()
-        for number in range(20):
-            stop, at_worker = (signal.SIGKILL, signal.SIGTERM)[number % 2], number % 4 > 1
+        for number in takewhile(lambda _: len(rows) < 20, count()):
+            stop, at_worker = (signal.SIGKILL, signal.SIGTERM)[len(rows) % 2], len(rows) % 4 > 1
             run, process = Path(folder, str(number)), start(*SETTINGS, f"hydra.run.dir={number}")
             while not (run / "summary.json").exists():  # before this, there is no run to resume
                 time.sleep(0.01)
             time.sleep(moment := rng.uniform(0, 0.9 * length - 1) * (0.3 if at_worker else 1))
             while not (workers := _workers(process.pid)) and at_worker and process.poll() is None:
                 time.sleep(0.01)
+            if process.poll() is not None:  # too late to count
+                continue
             with contextlib.suppress(psutil.NoSuchProcess):
                 (workers[0] if at_worker and workers else psutil.Process(process.pid)).send_signal(
                     stop
@@ -75,13 +78,15 @@ def tuning_sweeps() -> None:
         start = partial(_start, folder)
         start(*SETTINGS, "search.generations=0").communicate()
         _, length = timed(start(*TUNING, "hydra.sweep.dir=unbroken").communicate)
-        for number in range(10):
-            stop = (signal.SIGKILL, signal.SIGTERM)[number % 2]
+        for number in takewhile(lambda _: len(rows) < 10, count()):
+            stop = (signal.SIGKILL, signal.SIGTERM)[len(rows) % 2]
             sweep, process = Path(folder, str(number)), start(*TUNING, f"hydra.sweep.dir={number}")
             while not (sweep / "sweep.json").exists():
                 time.sleep(0.01)
             time.sleep(moment := rng.uniform(0, 0.8 * length))
             workers = _workers(process.pid)
+            if process.poll() is not None:
+                continue
             process.send_signal(stop)
             messages = process.communicate(timeout=120)[1]
             if process.returncode:

@@ -40,13 +40,15 @@ def cli(monkeypatch, capfd):
     def call(*arguments):
         monkeypatch.setattr(sys, "argv", ["rbfmo", *map(str, arguments)])
         monkeypatch.setattr(sys, "path", list(sys.path))
-        handler, code, message = signal.getsignal(signal.SIGTERM), 0, ""
+        handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+        code, message = 0, ""
         try:
             main()
         except SystemExit as stop:
             code, message = (1, stop.code) if isinstance(stop.code, str) else (stop.code or 0, "")
         finally:
-            signal.signal(signal.SIGTERM, handler)
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
         captured = capfd.readouterr()
         return Result(code, captured.out, captured.err + message)
 

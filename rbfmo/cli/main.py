@@ -49,6 +49,9 @@ def main() -> None:
         _fail(f"{error.strerror}: {error.filename}" if error.filename else str(error.strerror))
     except KeyboardInterrupt:
         sys.exit(130)
+    finally:  # nothing is left to save, and an exception while Python exits would be a traceback
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _fail(message: str) -> NoReturn:

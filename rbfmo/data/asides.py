@@ -66,11 +66,25 @@ def remarks(
     return found
 
 
+def refuse_doubtful_end(
+    body: pd.DataFrame, numeric: Mask, short: pd.Series, empty: pd.Index, source: str
+) -> None:
+    """A last line of prose with a separator in it, such as `Source: census, 2024`."""
+    if len(body) > 1 and short[row := body.index[-1]] and not short[body.index[0]]:
+        cells = as_cells(body.loc[row])
+        prose = matches(cells, r".*[^\W\d]\S*\s.*") & ~is_value(cells)
+        if prose.any() and (row - 1 in empty or prose[numeric].any() or ": " in cells.iloc[0]):
+            raise UserError(
+                f"{source}, row {row}: this could be data with gaps, or a closing remark. Set "
+                "data.footer to the number of closing rows that are no data (0 if all are)"
+            )
+
+
 def totals(body: pd.DataFrame, numeric: Mask, expected: Expected, source: str) -> list[int]:
     """Rows whose label names a summary, and whose numbers or place show that they are one."""
     kinds, labels = pd.Series("", body.index), pd.Series("", body.index)
     misplaced = pd.Series(False, body.index)
-    for column in body.columns[:2][::-1]:
+    for column in dict.fromkeys([*body.columns[~numeric][:1], *body.columns[:2][::-1]]):
         cells = body[column][matches(body[column], *(rf"(?:{p})\W?" for p in _SUMMARIES.values()))]
         cells = cells[[folded(cell) not in expected.labels for cell in cells]]
         for kind, pattern in _SUMMARIES.items():

@@ -14,6 +14,7 @@ from typing import IO, Any
 from zipfile import ZipFile
 
 from rbfmo.data.limits import MAX_BYTES, MAX_ROWS, check_size
+from rbfmo.data.patterns import as_cells, is_value
 from rbfmo.errors import UserError
 
 Row = tuple[int, list[Any]]  # its number, and its cells
@@ -87,13 +88,24 @@ def split_lines(lines: Sequence[str], separator: str, source: Path) -> Iterator[
     try:
         for cells in reader:
             if reader.line_num > first + 1:  # a quoted line break, or a quote that never closes
-                list(_reader(lines[first : reader.line_num], separator, strict=True))
+                _check_quoted(lines[first : reader.line_num], separator, len(cells))
             yield first + 1, cells
             first = reader.line_num
     except csv.Error as error:
         raise UserError(
             f"{source}, row {first + 1}: a quotation mark is not closed ({error})"
         ) from None
+
+
+def _check_quoted(lines: Sequence[str], separator: str, width: int) -> None:
+    """Two stray marks, as for inches or "ditto", would make one cell of the rows between them."""
+    list(_reader(lines, separator, strict=True))
+    bare = (line.replace('"', "") for line in lines[:_SAMPLE_LINES] if line.strip())
+    rows = [[cell.strip() for cell in row] for row in _reader(bare, separator)]
+    if len(rows) > 1 and all(len(row) == width for row in rows):
+        numbers = is_value(as_cells([cell for row in rows for cell in row])).reshape(-1, width)
+        if width > 1 and (numbers.mean(axis=0) > 0.5).any():
+            raise csv.Error(f"it takes in {len(lines)} lines that each read as a row; remove it")
 
 
 def _sample(lines: Sequence[str], first_row: int) -> list[str]:

@@ -24,6 +24,8 @@ def encode_column(table: Table, name: str, column: Column, *, strict: bool = Fal
     series, how = table.frame[name], column.convention
     how = how._replace(marks={*how.marks, *map(category_key, table.format.missing or ())})
     if column.kind == "text":
+        if types.is_numeric_dtype(series):
+            _refuse_lost_spellings(table, name, column)
         return _read(table, name, as_text(series), how)
     if column.kind == "date" and types.is_datetime64_any_dtype(series):
         epoch = pd.Timestamp(0, unit="s", tz="UTC")
@@ -42,6 +44,14 @@ def encode_column(table: Table, name: str, column: Column, *, strict: bool = Fal
     return np.where(
         np.isin(values, [*column.missing, *table.format.missing_numbers]), np.nan, values
     )
+
+
+def _refuse_lost_spellings(table: Table, name: str, column: Column) -> None:
+    """A library that has read the codes 2.1 and 2.10 as numbers has made them one."""
+    numbers = pd.to_numeric(pd.Series(column.categories, dtype=object), errors="coerce").dropna()
+    if (unclear := table.frame[name].isin(numbers[numbers.duplicated()])).any():
+        fault = "is a number, which fits several categories; read this column as text"
+        raise table.bad_cell(name, unclear.idxmax(), fault)
 
 
 def _numbers(table: Table, name: str, cells: Cells, how: Convention) -> Array:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from rbfmo.data.asides import comments, remarks, totals
+from rbfmo.data.asides import comments, refuse_doubtful_end, remarks, totals
 from rbfmo.data.cells import name_key, spelling
 from rbfmo.data.first_rows import FirstRows
 from rbfmo.data.patterns import as_cells, as_text
@@ -49,6 +49,7 @@ def find_table(grid: Table, expected: Expected, *, aligned: bool = False) -> Tab
     if form.footer is None:
         body = skip(remarks(body, top.numeric, lengths < width, empty, expected), "remarks")
         body = skip(totals(body, top.numeric, expected, source), "totals")
+        refuse_doubtful_end(body, top.numeric, lengths < width, empty, source)
     skip(text.index[len(text) - (form.footer or 0) :], "data.footer")
     skip(empty[(empty > body.index.min()) & (empty < body.index.max())], "empty")
     # Between spaces, nothing shows which cell is the absent one.

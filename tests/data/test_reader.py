@@ -431,3 +431,29 @@ def test_a_failed_formula_in_a_saved_sheet_is_a_missing_number():
     Path("t.csv").write_text("\n".join(["x,y", "#DIV/0!,3", *rows[:9], "#VALUE!,4", *rows[9:]]))
     inputs = DataSource(path="t.csv", target="y").load("regression").train.inputs
     assert np.flatnonzero(np.isnan(inputs)).tolist() == [0, 10]
+
+
+@pytest.mark.parametrize(("opening", "closing"), [('"Rose Cottage', 'pipe 5"'), ('"', '"')])
+def test_two_stray_quotation_marks_swallow_no_rows(opening, closing):
+    rows = [list(row) for row in ROWS]
+    rows[2][1], rows[3][1] = opening, closing
+    with pytest.raises(UserError, match=r"row 4: a quotation mark .* 2 lines that each read"):
+        load(text(rows))
+
+
+@pytest.mark.parametrize(("label", "summary"), [("Total", np.sum), ("Average", np.mean)])
+def test_a_summarys_label_may_stand_in_the_first_column_of_text(label, summary):
+    numbers = np.random.default_rng(0).integers(10, 99, (20, 3))
+    rows = [[a, b, "pq"[a % 2], y] for a, b, y in numbers]
+    a, b, y = summary(numbers, axis=0)
+    content = text([list(map(str, row)) for row in (*rows, [a, b, label, y])], [*"abk", "price"])
+    assert len(load(content).train) == 20
+
+
+@pytest.mark.parametrize("header", [HEADER, ["town", "size", "sold", "price"]])
+def test_a_closing_remark_with_a_separator_in_it_is_asked_about(header):
+    rows = [[row[HEADER.index(name)] for name in header] for row in ROWS]
+    content = text(rows, header) + "\nSource: land registry, 2024\n"
+    with pytest.raises(UserError, match=r"row 15: .*data\.footer"):
+        load(content)
+    assert len(load(content, footer=1).train) == 12

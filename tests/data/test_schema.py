@@ -198,3 +198,11 @@ def test_classes_from_a_file_have_the_type_that_a_frame_gives_them(run, cells, l
     model = load_model(run("problem=rules", "data.path=t.csv", "data.target=y").path / "model.json")
     answers = model.predict(pd.DataFrame({"x": [0, 39]})).tolist()
     assert answers == labels and list(map(type, answers)) == list(map(type, labels))
+
+
+def test_codes_that_a_frame_has_made_one_number_are_refused():
+    codes = pd.DataFrame({"code": ["2.1", "2.10", "3"] * 20})
+    model = RuleClassifier(generations=2, random_state=0).fit(codes, list("abc") * 20)
+    assert model.predict(pd.DataFrame({"code": [3]})).tolist() == ["c"]
+    with pytest.raises(UserError, match="read this column as text"):
+        model.predict(codes.astype(float))

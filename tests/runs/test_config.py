@@ -70,6 +70,7 @@ def test_every_option_builds(cli, option):
         ("-m +sed=1,2", ["sed", "did you mean seed"]),
         ("data=c.csv", ["data.path"]),
         ("+islands.parametres.copies=3", ["islands.parametres", "did you mean parameters"]),
+        ("-m migration=periodic,none migration.interval=1,2", ["the chosen migration has no"]),
         ("-cn absent", ["absent"]),
         ("problem=pymoo +problem.n_objs=5", ["problem.n_objs", "did you mean n_obj"]),
         ("problem=pymoo search.mutation_probability=0.1", ["no effect", "islands.main."]),

@@ -36,9 +36,9 @@ def test_a_run_is_logged_and_its_model_predicts(run, houses, mlflow_client, monk
     assert {"front.csv", "report.html", "plots", "model"} <= artifacts
     monkeypatch.setenv("MLFLOW_TRACKING_URI", mlflow_client.tracking_uri)
     served = mlflow.pyfunc.load_model(result.summary["model_uri"])
-    np.testing.assert_allclose(
-        served.predict(houses), load_model(result.path / "model.json").predict(houses)
-    )
+    model = load_model(result.path / "model.json")
+    for rows in (houses, houses.astype({"district": "category"}), houses.assign(district=np.nan)):
+        np.testing.assert_allclose(served.predict(rows), model.predict(rows))
 
 
 def test_eight_jobs_on_a_new_store_are_all_logged_under_one_parent(tmp_path):

@@ -1,4 +1,4 @@
-"""What a served model asks for. Without it, MLflow reads a CSV's category 01 as the number 1."""
+"""What a served model asks for. Without it, MLflow reads a CSV's categories 01 and 1 as one."""
 
 from typing import Any
 
@@ -26,8 +26,8 @@ def signature(model: object) -> Any:
 
 
 def _must_be_text(column: Column) -> bool:
-    """A typed signature refuses what a frame may well hold, such as whole numbers for `double`."""
+    """A typed signature refuses what a frame may well hold, such as NaN for `string`."""
     if column.kind != "text":
         return column.thousands == "."
     numbers = pd.to_numeric(pd.Series(column.categories, dtype=object), errors="coerce")
-    return not column.flag and bool(numbers.isna().any() or numbers.duplicated().any())
+    return not column.flag and bool(numbers.dropna().duplicated().any())
