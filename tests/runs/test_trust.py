@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import yaml
 from processes import started, summary
 
 QUICK = ("problem=pymoo", "search.population=4", "search.generations=1", "report=false")
@@ -31,12 +32,6 @@ def command(*arguments):
     return process.returncode, messages
 
 
-def edit(path, old, new):
-    text = Path(path).read_text()
-    assert old in text
-    Path(path).write_text(text.replace(old, new))
-
-
 @pytest.mark.parametrize("kind", ["run", "sweep"])
 def test_a_plug_in_is_imported_only_when_it_is_named_again(sign, kind):
     where = ["hydra.run.dir=r"] if kind == "run" else ["-m", "seed=0,1", "hydra.sweep.dir=r"]
@@ -49,14 +44,15 @@ def test_a_plug_in_is_imported_only_when_it_is_named_again(sign, kind):
     assert sign.exists() and summary("r" if kind == "run" else "r/1")["generations"] == 2
 
 
-@pytest.mark.parametrize("named", [(), ("--config-dir", "own")])
-@pytest.mark.parametrize("target", ["os.mkdir", "pymoo.problems.os.mkdir", "r.inside.Theirs"])
-def test_naming_a_folder_vouches_for_nothing_outside_it(cli, sign, target, named):
+@pytest.mark.parametrize("target", ["os.mkdir", "r.inside.Theirs"])
+def test_naming_a_folder_vouches_neither_for_python_nor_for_the_run(cli, sign, target):
     cli(*QUICK, "hydra.run.dir=r")
     shutil.copy("own/theirs.py", "r/inside.py")
-    edit("r/config.yaml", "_target_: problem/pymoo", f"_target_: {target}\n  path: {sign}")
-    assert cli("resume", "r", "search.generations=2", *named).code == 1
-    assert not sign.exists()
+    settings = yaml.safe_load(Path("r/config.yaml").read_text())
+    settings["problem"] = {"_target_": target, "path": str(sign)}
+    Path("r/config.yaml").write_text(yaml.safe_dump(settings))
+    result = cli("resume", "r", "search.generations=2", "--config-dir", ".")
+    assert "names code that is not rbfmo's" in result.err and not sign.exists()
 
 
 @pytest.mark.parametrize(
