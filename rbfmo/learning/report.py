@@ -69,7 +69,7 @@ def _draw_front(outcome: Outcome, size: str, measure: str, axes: Axes) -> None:
         axes.set_ylim(-0.02, min(1.5, axes.get_ylim()[1]))
     axes.locator_params(axis="x", integer=True)
     axes.set(xlabel=size, ylabel=measure)
-    axes.legend()
+    axes.legend(frameon=True, framealpha=1, edgecolor="none")  # over the baselines
 
 
 def _draw_predictions(model: Model, shown: dict[str, Rows], axes: Axes) -> None:
