@@ -25,7 +25,7 @@ def explain(error: BaseException) -> str:
 
         allowed = [str(key) for key in cause.parent_node if key not in ("_target_", "hydra")]
         if not allowed:
-            group = cause.full_key.rpartition(".")[0]
+            group = str(cause.full_key).rpartition(".")[0]
             return f"{cause.full_key}: the chosen {group} has no such setting; run that one apart"
         hint = unknown(f"{cause.full_key}: no such setting", cause.key, allowed)
         return f"{hint} (a key that a part accepts but its YAML omits is added with +)"
