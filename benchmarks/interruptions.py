@@ -37,7 +37,8 @@ TUNING = [
 
 
 def runs() -> None:
-    rng, rows = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    rows: list[dict[str, object]] = []
     with tempfile.TemporaryDirectory() as folder:
         start = partial(_start, folder)
         start(*SETTINGS, "search.generations=0").communicate()  # makes the MLflow store
@@ -73,7 +74,8 @@ def runs() -> None:
 
 
 def tuning_sweeps() -> None:
-    rng, rows = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    rows: list[dict[str, object]] = []
     with tempfile.TemporaryDirectory() as folder:
         start = partial(_start, folder)
         start(*SETTINGS, "search.generations=0").communicate()
