@@ -6,11 +6,10 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from rbfmo.arrays import Array
 from rbfmo.data.cells import Convention, category_key
-from rbfmo.data.patterns import MISSING, MISSING_NUMBER
+from rbfmo.data.patterns import MISSING, MISSING_NUMBER, as_numbers
 
 Kind = Literal["number", "date", "text"]
 Mark = Literal[".", ","]
@@ -64,8 +63,8 @@ class Column:
         labels = {label: float(code) for code, label in enumerate(self.categories)}
         keys = {category_key(label, self.exact) for label in labels}
         # A spreadsheet or a data frame turns 007 into 7, which is clear unless 7 or 07 is there.
-        numbers = pd.to_numeric(pd.Series(self.categories, dtype=object), errors="coerce")
-        others = {str(n): float(c) for c, n in numbers.dropna().drop_duplicates(keep=False).items()}
+        numbers = as_numbers(self.categories)
+        others = {str(n): float(c) for c, n in numbers.drop_duplicates(keep=False).items()}
         for words, value in zip((NO, YES), self.flag or (), strict=False):
             others |= dict.fromkeys(words, value)
         labels |= {k: v for k, v in others.items() if category_key(k, self.exact) not in keys}

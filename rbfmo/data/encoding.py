@@ -11,7 +11,7 @@ from pandas.api import types
 from rbfmo.arrays import Array
 from rbfmo.data.cells import Convention, category_key, read_cell
 from rbfmo.data.columns import Column
-from rbfmo.data.patterns import Cells, as_cells, as_text, matches
+from rbfmo.data.patterns import Cells, as_cells, as_numbers, as_text, matches
 from rbfmo.data.styles import OTHER, date_style, own_decimal, reads_two_ways, shown_decimal
 from rbfmo.data.table import Table
 from rbfmo.errors import UserError
@@ -48,7 +48,7 @@ def encode_column(table: Table, name: str, column: Column, *, strict: bool = Fal
 
 def _refuse_lost_spellings(table: Table, name: str, column: Column) -> None:
     """A library that has read the codes 2.1 and 2.10 as numbers has made them one."""
-    numbers = pd.to_numeric(pd.Series(column.categories, dtype=object), errors="coerce").dropna()
+    numbers = as_numbers(column.categories)
     if (unclear := table.frame[name].isin(numbers[numbers.duplicated()])).any():
         fault = "is a number, which fits several categories; read this column as text"
         raise table.bad_cell(name, unclear.idxmax(), fault)

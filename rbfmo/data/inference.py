@@ -12,7 +12,16 @@ from rbfmo.arrays import Array
 from rbfmo.data.cells import DATE, DURATION, UNSEEN, category_key, spelling
 from rbfmo.data.columns import NO, YES, Column, Kind
 from rbfmo.data.encoding import encode_column
-from rbfmo.data.patterns import Cells, as_cells, as_text, is_among, is_value, matches, sample
+from rbfmo.data.patterns import (
+    Cells,
+    as_cells,
+    as_numbers,
+    as_text,
+    is_among,
+    is_value,
+    matches,
+    sample,
+)
 from rbfmo.data.screening import FEW_LABELS, too_varied
 from rbfmo.data.styles import OTHER, date_layouts, date_style, reads_two_ways, shown_decimal
 from rbfmo.data.table import Table
@@ -56,7 +65,7 @@ def _are_codes(cells: Cells) -> bool:
     )
     if len(labels) and matches(cells, *DURATION).all():
         return not matches(cells, r".*:.*:.*|.*pt.*|.*dt.*").any()
-    return bool(pd.to_numeric(labels, errors="coerce").dropna().duplicated().any())
+    return bool(as_numbers(labels).duplicated().any())
 
 
 def learn_column(

@@ -48,6 +48,11 @@ def is_value(cells: Cells) -> Mask:
     return matches(cells, *NUMBER.values(), *DATE, *DURATION)
 
 
+def as_numbers(labels: Iterable[str]) -> pd.Series:
+    """What a data frame would make of the labels that look like numbers, by their position."""
+    return pd.to_numeric(pd.Series(list(labels), dtype=object), errors="coerce").dropna()
+
+
 def sample(cells: Cells, count: int = _FEW) -> Cells:
     """Evenly spaced, and enough to tell what a column is."""
     return cells.iloc[:: len(cells) // count + 1]

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-import pandas as pd
-
 from rbfmo.data.columns import Column
+from rbfmo.data.patterns import as_numbers
 from rbfmo.learning.model import Model
 
 
@@ -29,5 +28,4 @@ def _must_be_text(column: Column) -> bool:
     """A typed signature refuses what a frame may well hold, such as NaN for `string`."""
     if column.kind != "text":
         return column.thousands == "."
-    numbers = pd.to_numeric(pd.Series(column.categories, dtype=object), errors="coerce")
-    return not column.flag and bool(numbers.dropna().duplicated().any())
+    return not column.flag and bool(as_numbers(column.categories).duplicated().any())
