@@ -8,6 +8,10 @@ class UserError(ValueError):
     """A mistake in a setting, a table or a stored file. The message says how to mend it."""
 
 
+class LimitError(UserError):
+    """Input past a stated limit. More rows would not mend it."""
+
+
 class OutageError(UserError):
     """Something that a run relies on is down. The run is not at fault, and can go on later."""
 

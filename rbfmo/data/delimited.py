@@ -76,14 +76,28 @@ def find_separator(lines: Sequence[str], first_row: int) -> str:
     return best if share[best] >= 0.5 else "tab"  # no separator: a single column
 
 
-def split_lines(lines: Sequence[str], separator: str, source: Path) -> Iterator[Row]:
-    # Splitting a table that is too large would take a minute, so its rows are counted first.
+def row_starts(lines: Sequence[str], separator: str, source: Path) -> list[int]:
+    """The lines on which a row begins. Splitting a table that is too large would take a minute."""
     widths = Counter(map(len, _split_sample(_sample(lines, 1), separator)))
-    rows, quoted = -1, False
-    for line in lines:
-        rows += not (quoted or line.isspace() or line[:1] in "#")
+    starts, quoted = [], False
+    for number, line in enumerate(lines):
+        if not (quoted or line.isspace() or line[:1] in "#"):
+            starts.append(number)
         quoted ^= '"' in line and line.count('"') % 2 == 1
-    check_size(source, rows, max(widths, key=widths.__getitem__, default=0))
+    check_size(source, len(starts) - 1, max(widths, key=widths.__getitem__, default=0))
+    return starts
+
+
+def thinned(lines: Sequence[str], starts: Sequence[int], step: int) -> list[str]:
+    """The top of a file as it is, and then one row in every `step`."""
+    rows = range(_SAMPLE_LINES, len(starts) - 1, step)
+    return [
+        *lines[: starts[_SAMPLE_LINES]],
+        *(line for row in rows for line in lines[starts[row] : starts[row + 1]]),
+    ]
+
+
+def split_lines(lines: Sequence[str], separator: str, source: Path) -> Iterator[Row]:
     reader, first = _reader(lines, separator), 0
     try:
         for cells in reader:

@@ -2,8 +2,9 @@
 
 import lzma
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
@@ -14,37 +15,64 @@ import pyarrow
 import pyarrow.parquet
 from python_calamine import CalamineError
 
-from rbfmo.data.delimited import Row, find_separator, read_lines, split_lines
+from rbfmo.data.delimited import Row, find_separator, read_lines, row_starts, split_lines, thinned
 from rbfmo.data.limits import check_size
 from rbfmo.data.outline import find_table, refuse_repeated
 from rbfmo.data.table import Expected, FileFormat, Table
 from rbfmo.data.workbook import sheet_rows
-from rbfmo.errors import UserError
+from rbfmo.errors import LimitError, UserError
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _DAMAGE = (CalamineError, pyarrow.ArrowException, BadZipFile, ParseError, KeyError, EOFError)
 _BLOCK_ROWS = 10_000  # text is packed block by block: as Python strings it is ten times the size
+_TRIAL_ROWS = 15_000  # enough to meet each of 1,001 categories that are equally common
+
+Trial = Callable[[Table], object]
 
 
-def read_table(path: str | Path, form: FileFormat, expected: Expected) -> Table:
+def read_table(
+    path: str | Path, form: FileFormat, expected: Expected, trial: Trial | None = None
+) -> Table:
+    """`trial` first gets rows from all over a large file, so that a `LimitError` comes soon."""
     path = Path(path).expanduser()
     try:
         check_size(path, size=path.stat().st_size)
         if path.suffix.lower() in (".parquet", ".pq"):
-            return _read_parquet(path, form)
+            table = _read_parquet(path, form)
+            _try(trial, len(table.frame), lambda step: replace(table, frame=table.frame[::step]))
+            return table
         if path.suffix.lower() in _WORKBOOKS:
             grid = _grid(sheet_rows(path, form.sheet, expected.names), "object", path)
             return find_table(Table(grid, str(path), form), expected)
-        lines = read_lines(path, form.encoding)
-        start = form.first_row or (form.header if type(form.header) is int else 1)
-        separator = form.separator or find_separator(lines, start)
-        grid = _grid(split_lines(lines, separator, path), "string[pyarrow]", path)
-        table = Table(grid, str(path), form, semicolons=separator == ";")
-        return find_table(table, expected, aligned=separator == "space")
+        return _read_text(path, form, expected, trial)
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror or error}") from None
     except (*_DAMAGE, zlib.error, lzma.LZMAError) as error:
         raise UserError(f"{path} is damaged, or is not a {path.suffix} file: {error}") from None
+
+
+def _try(trial: Trial | None, rows: int, sample: Callable[[int], Table]) -> None:
+    try:
+        if trial and rows >= 4 * _TRIAL_ROWS:
+            trial(sample(rows // _TRIAL_ROWS))
+    except UserError as error:
+        if isinstance(error, LimitError):  # any other fault is for the whole table to show
+            raise
+
+
+def _read_text(path: Path, form: FileFormat, expected: Expected, trial: Trial | None) -> Table:
+    lines = read_lines(path, form.encoding)
+    start = form.first_row or (form.header if type(form.header) is int else 1)
+    separator = form.separator or find_separator(lines, start)
+
+    def table(some: Sequence[str]) -> Table:
+        grid = _grid(split_lines(some, separator, path), "string[pyarrow]", path)
+        cells = Table(grid, str(path), form, semicolons=separator == ";")
+        return find_table(cells, expected, aligned=separator == "space")
+
+    starts = row_starts(lines, separator, path)
+    _try(trial, len(starts), lambda step: table(thinned(lines, starts, step)))
+    return table(lines)
 
 
 def _read_parquet(path: Path, form: FileFormat) -> Table:
@@ -73,6 +101,6 @@ def _grid(rows: Iterable[Row], dtype: str, path: Path) -> pd.DataFrame:
     while block := dict(islice(remaining, _BLOCK_ROWS)):
         count += sum(map(any, block.values()))
         check_size(path, count, width := max(width, *map(len, block.values())))
-        padded = [[*cells, *[None] * (width - len(cells))] for cells in block.values()]
+        padded = [c if len(c) == width else c + [None] * (width - len(c)) for c in block.values()]
         blocks.append(pd.DataFrame(padded, index=list(block), dtype=dtype))
     return pd.concat(blocks) if blocks else pd.DataFrame()

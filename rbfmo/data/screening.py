@@ -7,7 +7,7 @@ import numpy as np
 from rbfmo.arrays import Array
 from rbfmo.data.columns import Column
 from rbfmo.data.limits import MAX_CATEGORIES
-from rbfmo.errors import UserError
+from rbfmo.errors import LimitError
 
 FEW_LABELS = 20
 # Nothing but its name tells a row's number from a year or a step.
@@ -31,8 +31,8 @@ def why_useless(column: Column, values: Array) -> str | None:
     if column.kind == "text" and not column.ordered and too_varied(distinct, len(known)):
         return f"its text is different in almost every row ({distinct} of {len(known)})"
     if len(column.categories) > MAX_CATEGORIES:
-        raise UserError(
-            f"{column.name!r} has {distinct:,} categories; the limit is {MAX_CATEGORIES:,}. "
+        raise LimitError(
+            f"{column.name!r} has more than the limit of {MAX_CATEGORIES:,} categories. "
             "Merge some, or list the column in data.ignore"
         )
     return None

@@ -1,6 +1,7 @@
 """The `data` settings, and the way from them to a dataset."""
 
 import shlex
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from typing import Annotated, Literal
@@ -16,7 +17,7 @@ from rbfmo.data.dataset import Dataset, Rows
 from rbfmo.data.encoding import encode_column
 from rbfmo.data.inference import infer_kind, learn_column, merged_labels
 from rbfmo.data.limits import MIN_ROWS
-from rbfmo.data.reader import read_table
+from rbfmo.data.reader import Trial, read_table
 from rbfmo.data.schema import Schema
 from rbfmo.data.screening import is_identifier, why_useless
 from rbfmo.data.table import Expected, FileFormat, Table
@@ -41,10 +42,16 @@ class DataSource(FileFormat):
     test_path: str | None = None
     folds: Annotated[int, Field(ge=2, le=100)] | Literal[0] = 0
 
-    def load(self, wanted: TargetKind) -> Dataset:
+    def load(self, wanted: TargetKind, check: Callable[[Dataset], object] = id) -> Dataset:
+        """`check` is tried on a sample of a large table, and may raise a `LimitError`."""
         if self.path is None:
             raise UserError("data.path: name your table, as in data.path=FILE data.target=COLUMN")
-        table = self._read(self.path, Expected([self.target] if self.target else []))
+        expected = Expected([self.target] if self.target else [])
+        table = self._read(self.path, expected, lambda some: check(self._training(some, wanted)))
+        dataset = self._training(table, wanted)
+        return self._with_test(dataset, self.test_path) if self.test_path else dataset
+
+    def _training(self, table: Table, wanted: TargetKind) -> Dataset:
         if self.target is None:
             raise UserError(f"data.target: name the column to predict{table.describe('')}")
         name = table.find(self.target, "data.target")
@@ -54,8 +61,7 @@ class DataSource(FileFormat):
             raise UserError(
                 f"{table.source} has {len(values)} usable rows; at least {MIN_ROWS} are needed"
             )
-        dataset = self.encode(table, target, Rows(np.empty((len(values), 0)), values))
-        return self._with_test(dataset, self.test_path) if self.test_path else dataset
+        return self.encode(table, target, Rows(np.empty((len(values), 0)), values))
 
     def encode(self, table: Table, target: Column, given: Rows) -> Dataset:
         """Work out the inputs of a table. `given` has its target, and any groups and times."""
@@ -109,10 +115,10 @@ class DataSource(FileFormat):
         summary = f"Read {len(rows):,} rows. Target: {target.name}. Inputs: {schema.describe()}."
         return Dataset(schema, rows, notes=[summary, *table.notes, *notes])
 
-    def _read(self, path: str, expected: Expected) -> Table:
+    def _read(self, path: str, expected: Expected, trial: Trial | None = None) -> Table:
         if path.startswith(BUNDLED):
             path = str(files("rbfmo.data") / "bundled" / f"{path.removeprefix(BUNDLED)}.csv")
-        return read_table(path, self, expected)
+        return read_table(path, self, expected, trial)
 
     def _named(self, table: Table, setting: str) -> list[str]:
         names = getattr(self, setting) or []

@@ -11,7 +11,7 @@ from rbfmo.data.inference import infer_kind, learn_column
 from rbfmo.data.limits import MAX_CLASSES
 from rbfmo.data.patterns import as_cells, is_value, sample
 from rbfmo.data.table import Table
-from rbfmo.errors import UserError
+from rbfmo.errors import LimitError, UserError
 
 TargetKind = Literal["regression", "classification"]
 
@@ -46,8 +46,8 @@ def read_target(
     if len(np.unique(values)) < 2 <= len(values):
         what = "class" if wanted == "classification" else "value"
         raise UserError(f"data.target: {name!r} has only one {what}, so there is nothing to learn")
-    if (count := len(column.categories)) > MAX_CLASSES:
-        raise UserError(f"data.target: {name!r} has {count} classes; the limit is {MAX_CLASSES}")
+    if len(column.categories) > MAX_CLASSES:
+        raise LimitError(f"data.target: {name!r} has more than the limit of {MAX_CLASSES} classes")
     return table, column, values
 
 

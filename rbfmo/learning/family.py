@@ -69,7 +69,10 @@ class Family(SearchProblem[Genome]):
 
     def describe(self, model: Any, checked: Rows, predicted: Array) -> Section:
         """Show a model to a person. `predicted` is for `checked`, by models that never saw them."""
-        sizes = ", ".join(f"{count} {name}" for name, count in model.sizes.items())
+        sizes = ", ".join(
+            f"{count} {name.removesuffix('s' * (count == 1))}"
+            for name, count in model.sizes.items()
+        )
         return Section("Recommended model", f"{sizes}.")
 
     def report(self, model: Any, rows: Rows) -> list[Section]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from rbfmo.config.parts import Node, build, load_settings, locate, prepare
+from rbfmo.data.dataset import Dataset
 from rbfmo.data.source import DataSource
 from rbfmo.errors import UserError
 from rbfmo.evolution.plan import Recipe
@@ -36,7 +37,11 @@ class Config(Recipe):
         """Build the problem, which reads its data, and the plan."""
         kind, arguments = self._problem_call()
         if _is_family(kind):
-            dataset = kind.own_data() if kind.own_data else self.data.load(kind.target)
+
+            def check(sample: Dataset) -> None:
+                kind(**{**arguments, "schema": sample.schema, "rows": sample.train, "seed": 0})
+
+            dataset = kind.own_data() if kind.own_data else self.data.load(kind.target, check)
             return learning(kind, arguments, dataset, self, self.data.folds)
         problem = as_problem(kind(**arguments))
         if (reference := self.problem.get("reference")) and "reference" not in arguments:

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from pyarrow import parquet
 
 from rbfmo.data import limits
 from rbfmo.data.source import DataSource
-from rbfmo.errors import UserError
+from rbfmo.errors import LimitError, UserError
 
 HEADER = ["size", "town", "sold", "price"]
 TOWNS = ["Côte d'Or", "None", "Århus"]
@@ -334,10 +335,35 @@ def test_a_damaged_file_is_named(name):
 def test_limits(monkeypatch):
     with pytest.raises(UserError, match="limit of 1,000 columns"):
         load(text([["1"] * 1001] * 12, [f"c{n}" for n in range(1000)] + ["price"]))
-    with pytest.raises(UserError, match="1,001 categories; the limit is 1,000"):
+    with pytest.raises(UserError, match="limit of 1,000 categories"):
         load(text([[f"k{n % 1001}", str(n)] for n in range(3003)], ["key", "price"]))
     with pytest.raises(UserError, match=f"limit of {limits.MAX_ROWS:,} rows"):
         load("a,price\n" + "1,2\n" * (limits.MAX_ROWS + 1000))
+
+
+def many_rows(kinds):
+    """Sorted by their category, with a line break in some cells."""
+    keys = [f"k{n * kinds // 60_000}" for n in range(60_000)]
+    notes = ["two\nlines" if n % 7 == 0 else "one" for n in range(60_000)]
+    return pd.DataFrame({"key": keys, "note": notes, "price": np.arange(60_000) % 97})
+
+
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+def test_a_large_table_is_tried_on_rows_from_all_over_it(form):
+    getattr(many_rows(1000), f"to_{form}")(f"large.{form}", index=False)
+    samples = []
+    dataset = DataSource(path=f"large.{form}", target="price").load("regression", samples.append)
+    assert len(dataset.train) == 60_000
+    assert len(samples[0].train) < 16_000
+    assert [len(column.categories) for column in samples[0].schema.inputs] == [1000, 2]
+
+
+def test_only_a_limit_stops_the_trial_of_a_large_table():
+    many_rows(3).to_csv("large.csv", index=False)
+    source = DataSource(path="large.csv", target="price")
+    with pytest.raises(LimitError):
+        source.load("regression", Mock(side_effect=LimitError))
+    assert len(source.load("regression", Mock(side_effect=UserError)).train) == 60_000
 
 
 def test_any_path_and_column_name_pass_the_command_line(run):

@@ -11,7 +11,7 @@ from pydantic import Field, PositiveInt, TypeAdapter
 
 from rbfmo.arrays import Array
 from rbfmo.data.dataset import Rows
-from rbfmo.errors import UserError
+from rbfmo.errors import LimitError
 from rbfmo.families.network import report
 from rbfmo.families.network.descent import EXACT, adapt_penalties, descend
 from rbfmo.families.network.fit import Fit, ScaledRows
@@ -61,9 +61,9 @@ class Networks(Family[Network]):
     def __post_init__(self) -> None:
         self.features = learn_features(self.schema, self.rows.inputs)
         if len(self.features) > _MAX_FEATURES:
-            raise UserError(
-                f"the columns and their categories make {len(self.features):,} inputs; a network's "
-                f"limit is {_MAX_FEATURES:,}. List some columns in data.ignore"
+            raise LimitError(
+                "the columns and their categories make more than a network's limit of "
+                f"{_MAX_FEATURES:,} inputs. List some columns in data.ignore"
             )
         self.target_mean = float(self.rows.target.mean())
         self.target_scale = float(self.rows.target.std()) or 1.0
