@@ -14,12 +14,27 @@ from rbfmo.data.source import DataSource
 from rbfmo.data.table import Table
 from rbfmo.data.target import read_target
 from rbfmo.evolution.engines.serial import Serial
+from rbfmo.evolution.problem import points_of
 from rbfmo.evolution.search import Search
 from rbfmo.families.network.family import Networks
 from rbfmo.families.network.memetic import greedy
 from rbfmo.runs.config import load_config
 
 TABLES, SEEDS, ROWS, SECONDS = ("airfoil", "kin8nm"), 10, 1000, 4
+CLASS_TABLES = ("car_evaluation", "ionosphere", "vehicle1")
+
+
+def island_variants(base: Any) -> dict[str, Any]:
+    def on_each(**change: Any) -> Any:
+        return {**base, "islands": {n: {**i, **change} for n, i in base["islands"].items()}}
+
+    return {
+        "all members migrate": {**base, "emigrants": {**base["emigrants"], "count": 1000}},
+        "no migration": {**base, "migration": {"_target_": "migration/none"}},
+        "survival by hypervolume": on_each(algorithm="hypervolume"),
+        "pymoo's NSGA-II": on_each(algorithm="nsga2"),
+        "adaptive": on_each(adaptive=True),
+    }
 
 
 def variants() -> dict[str, Any]:
@@ -47,6 +62,7 @@ def variants() -> dict[str, Any]:
             "search": {"generations": 0, "population": 2},
         },
     }
+    found |= island_variants(base)
     for name in dict.fromkeys([*crossovers, *mutations]):
         found[f"without {name}"] = variant = copy.deepcopy(base)
         for island in variant["islands"].values():
@@ -63,7 +79,7 @@ def one_run(path: Path, seed: int, label: str, config: Any) -> dict[str, Any]:
     problem = Networks(schema=dataset.schema, rows=dataset.train, seed=seed)
     plan = load_config({**config, "seed": seed}).plan(problem.population, problem.generations)
     with Serial().open(search := Search(problem, plan), 1) as workers:
-        front = list(search.finish(workers).front)
+        front = list(search.front(search.finish(workers)))
     if plan.generations == 0:  # a population of two would keep only the ends of the pass
         front = problem.evaluate_all(greedy(problem, np.random.default_rng(seed)))
     errors, objectives = [], []
@@ -78,30 +94,46 @@ def one_run(path: Path, seed: int, label: str, config: Any) -> dict[str, Any]:
         "variant": label,
         "table": path.stem,
         "seed": seed,
-        "test": geometric_mean(errors),
         "search": geometric_mean(objectives),
+        "test": geometric_mean(errors),
     }
 
 
-def ablation(data: Path) -> None:
-    options = variants()
+def rules_run(path: Path, seed: int, label: str, config: Any) -> dict[str, Any]:
+    """The search's own error, at up to 4, 8 and 16 conditions."""
+    data = {"path": str(path), "target": pd.read_csv(path, nrows=0).columns[-1]}
+    search = load_config({**config, "seed": seed, "data": data}).experiment()
+    with Serial().open(search, 1) as workers:
+        front = points_of(search.front(search.finish(workers)))
+    errors = [front[front[:, 1] <= size, 0].min() for size in (4, 8, 16)]
+    return {"variant": label, "table": path.stem, "seed": seed, "search": geometric_mean(errors)}
+
+
+def compared(run: Any, paths: list[Path], options: dict[str, Any]) -> None:
     tasks = [
-        (data / f"{t}.csv", seed, *variant)
-        for t in TABLES
-        for seed in range(SEEDS)
-        for variant in options.items()
+        (p, seed, *variant) for p in paths for seed in range(SEEDS) for variant in options.items()
     ]
-    results = pd.DataFrame(on_all_cores(one_run, tasks)).set_index(["variant", "table", "seed"])
+    results = pd.DataFrame(on_all_cores(run, tasks)).set_index(["variant", "table", "seed"])
     rows = []
     for label in options:
         logs = np.log(results.loc[label] / results.loc["default islands"])
         cells = {
             f"{name} error": f"{np.exp(logs[name].mean()):.3f} ± {logs[name].sem():.3f}"
-            for name in ("search", "test")
+            for name in results
         }
         rows.append({"variant": label, **cells})
     show(rows)
 
 
+def networks(data: Path) -> None:
+    compared(one_run, [next(data.rglob(f"{name}.csv")) for name in TABLES], variants())
+
+
+def rules(data: Path) -> None:
+    base = compose("problem=rules")
+    options = {"default islands": base, **island_variants(base)}
+    compared(rules_run, [next(data.rglob(f"{name}.csv")) for name in CLASS_TABLES], options)
+
+
 if __name__ == "__main__":
-    main(__doc__, {"ablation": ablation}, data=True)
+    main(__doc__, {"networks": networks, "rules": rules}, data=True)

@@ -12,6 +12,7 @@ from benchmarks.harness import show
 from rbfmo.reporting.outcome import Section
 from rbfmo.reporting.page import chart
 from rbfmo.runs.comparison.block import Block
+from rbfmo.runs.comparison.charts import Charts
 from rbfmo.runs.comparison.statistics import ALPHA, holm, two_sample_test
 from rbfmo.runs.comparison.variants import Result, group
 from rbfmo.runs.folder import run_folders
@@ -123,7 +124,7 @@ def main() -> None:
     show([dict(zip(columns, (*claim, *found), strict=True)) for claim, *found in rows])
 
     def figure(names: list[str], axes: Any) -> None:
-        block.draw_fronts(axes, names)
+        Charts(block, names, names).fronts(axes)
         axes.set(xlim=(0, 40), ylabel="NRMSE")
 
     for name, names in (

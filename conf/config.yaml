@@ -2,6 +2,7 @@ defaults:
   - _self_
   - operators: networks
   - islands: memetic
+  - algorithm: default
   - topology: ring
   - migration: periodic
   - emigrants: best
@@ -20,7 +21,9 @@ score: problem
 search:
   population: null
   generations: null
+  max_evaluations: null
   max_seconds: null
+  front_size: null
   crossover_probability: 0.5
   mutation_probability: 0.5
   same_start: false

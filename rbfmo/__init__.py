@@ -1,4 +1,4 @@
-"""Small, readable models, evolved on islands."""
+"""Fronts of several objectives, and small, readable models, evolved on islands."""
 
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from rbfmo.learning.family import ClassFamily, Family
     from rbfmo.learning.model import load_model
     from rbfmo.problems.base import Problem
+    from rbfmo.problems.optimize import optimize
+    from rbfmo.problems.variables.problem import VariableProblem
     from rbfmo.reporting.outcome import Outcome, Section
 
 # Imported on first use: scikit-learn alone would add a second to every command.
@@ -21,10 +23,12 @@ _MODULES = {
     "RBFRegressor": "learning.estimators.regressor",
     "RuleClassifier": "learning.estimators.classifier",
     "Section": "reporting.outcome",
+    "VariableProblem": "problems.variables.problem",
     "apply": "exports.expression",
     "case": "exports.expression",
     "cell": "exports.expression",
     "load_model": "learning.model",
+    "optimize": "problems.optimize",
 }
 __all__ = [
     "ClassFamily",
@@ -34,10 +38,12 @@ __all__ = [
     "RBFRegressor",
     "RuleClassifier",
     "Section",
+    "VariableProblem",
     "apply",
     "case",
     "cell",
     "load_model",
+    "optimize",
 ]
 
 

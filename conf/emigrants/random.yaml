@@ -1,2 +1,2 @@
 _target_: emigrants/random
-count: 25
+count: null  # default: a fifth of the island

@@ -1,5 +1,6 @@
 # For round units, which have no terms to add or drop.
 structure:
+  algorithm: crowding
   offspring: 12
   initialisers: [greedy_units]
   crossovers: [borrow_unit]
@@ -8,6 +9,7 @@ structure:
   mutation_probability: 0.95
   local_search: refine
 parameters:
+  algorithm: crowding
   offspring: 12
   initialisers: [greedy_units]
   mutations: [shake_unit]

@@ -1,5 +1,6 @@
 # One island changes which rules there are; the other tunes what they test.
 structure:
+  algorithm: crowding
   offspring: 12
   initialisers: [grown_lists]
   crossovers: [borrow_rule]
@@ -8,6 +9,7 @@ structure:
   mutation_probability: 0.9
   local_search: tidy
 thresholds:
+  algorithm: crowding
   offspring: 12
   initialisers: [grown_lists]
   mutations: [tune_threshold, replace_condition, add_condition, drop_condition]

@@ -1,5 +1,6 @@
 # One population that picks either crossover at random.
 single:
+  algorithm: nsga2
   initialisers: [fcm, icfa, pci, fpcfa, random]
   refine_start: few_steps
   crossovers: [exchange_unit, add_best_unit]

@@ -1,5 +1,6 @@
 # One population with crossover 1.
 single:
+  algorithm: nsga2
   initialisers: [fcm, icfa, pci, fpcfa, random]
   refine_start: few_steps
   crossovers: [exchange_unit]

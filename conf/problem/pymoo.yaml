@@ -1,8 +1,7 @@
 # @package _global_
 # Any problem of pymoo's catalogue by name, or your own with problem._target_=module.Class.
 defaults:
-  - override /operators: vectors
-  - override /islands: vectors
+  - variables
 
 problem:
   _target_: problem/pymoo

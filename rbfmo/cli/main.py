@@ -82,6 +82,9 @@ def _parser() -> argparse.ArgumentParser:
 
     command = commands.add_parser("compare", description="Compare the variants of a sweep.")
     command.add_argument("folder", type=Path)
+    command.add_argument(
+        "--baseline", metavar="VARIANT", help="such as algorithm=nsga2; default: the first variant"
+    )
 
     command = commands.add_parser("resume", description="Continue or extend a run or a sweep.")
     command.add_argument("folder", type=Path)

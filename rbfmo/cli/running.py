@@ -18,14 +18,14 @@ from rbfmo.runs import launch
 from rbfmo.runs.folder import RunFolder, locked, run_folders
 from rbfmo.runs.launch import Resumption
 from rbfmo.runs.stopping import as_job, driving
-from rbfmo.runs.sweep import Sweep, is_tuning
+from rbfmo.runs.sweep import Sweep, is_tuning, like_its_siblings
 
 
 def run(arguments: Sequence[str], resumption: Resumption | None = None) -> None:
     with contextlib.ExitStack() as stack:
 
-        def begin_sweep(path: Path, variants: list[dict[str, Any]]) -> None:
-            sweep = _checked_sweep(path, arguments, variants, resumption)
+        def begin_sweep(path: Path, variants: list[dict[str, Any]], axes: list[str]) -> None:
+            sweep = replace(_checked_sweep(path, arguments, variants, resumption), axes=axes)
             stack.enter_context(locked(path))
             if resumption is None and run_folders(path):
                 raise UserError(
@@ -78,22 +78,25 @@ class _Task:
     def __call__(self, job: Job, path: Path, sweep_folder: Path | None) -> float:
         if not (sweep_folder and (sweep := Sweep.load(sweep_folder))):
             return watched(path, lambda watcher: launch.start(job, path, watcher))
-        job = replace(job, origin=replace(job.origin, mlflow_parent_id=sweep.mlflow_parent_id))
+        origin = replace(job.origin, mlflow_parent_id=sweep.mlflow_parent_id, axes=sweep.axes)
+        job = replace(job, origin=origin)
         if os.getppid() == self.driver:
             from rbfmo.evolution.engines.processes import exit_with_parent
 
             exit_with_parent(self.driver)
         with as_job(sweep_folder, in_driver=os.getpid() == self.driver):
-            return self._sweep_job(job, path, "trial" if is_tuning(sweep_folder) else "job")
+            return self._sweep_job(job, path, sweep_folder)
 
-    def _sweep_job(self, job: Job, path: Path, role: launch.Role) -> float:
+    def _sweep_job(self, job: Job, path: Path, sweep_folder: Path) -> float:
         """A failure gives NaN, so that the sweep goes on and a tuner steers away."""
         folder = RunFolder(path)
+        role: launch.Role = "trial" if is_tuning(sweep_folder) else "job"
         try:
             if self.resumption and folder.started:
                 score = launch.resume(path, self.resumption, Quiet(), role, job.cores)
             else:
-                job = self.resumption.job(job) if self.resumption else job
+                if self.resumption:
+                    job = self.resumption.job(like_its_siblings(job, sweep_folder))
                 score = launch.start(job, path, Quiet(), role, fresh=not self.resumption)
         except Exception as error:
             cause = error if isinstance(error, UserError) else traceback.format_exc()

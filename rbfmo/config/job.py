@@ -16,6 +16,7 @@ class Origin:
     overrides: list[str] = field(default_factory=list)
     plugin_folders: list[str] = field(default_factory=list)
     mlflow_parent_id: str | None = None
+    axes: list[str] = field(default_factory=list)  # the keys that its sweep varies
 
 
 @dataclass(frozen=True)
@@ -26,13 +27,20 @@ class Job:
 
     @property
     def name(self) -> str:
+        """What sets it apart in its sweep comes first, since lists cut long names short."""
         choices, data = self.origin.choices, self.settings.get("data")
         path = data.get("path") if isinstance(data, dict) else None  # it is not yet checked
         subject = PurePath(str(path).removeprefix("bundled:")).stem if path else None
         words = [choices.get("experiment"), subject or choices.get("problem")]
         implied = ("problem=", "experiment=", "data.path=", "seed=", "tracking", "report=")
+        seed = f"seed={self.settings.get('seed')}"
+        swept = [
+            word
+            for word in (*(o for o in self.origin.overrides if not o.startswith("seed=")), seed)
+            if word.partition("=")[0].lstrip("+") in self.origin.axes
+        ]
         words += [word for word in self.origin.overrides if not word.startswith(implied)]
-        return " ".join(word for word in (*words, f"seed={self.settings.get('seed')}") if word)
+        return " ".join(dict.fromkeys(word for word in (*swept, *words, seed) if word))
 
 
 def allow_imports(folders: Iterable[str]) -> None:

@@ -1,13 +1,12 @@
 """A search's state as JSON. It names none of pymoo's classes, and loading it runs no code."""
 
-from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
+from rbfmo.evolution.epoch import Record
 from rbfmo.evolution.island import Island
-from rbfmo.evolution.nsga2 import Record
 from rbfmo.evolution.problem import SearchProblem, Solution
-from rbfmo.evolution.search import State
+from rbfmo.evolution.state import Discovery, State
 from rbfmo.storage import reading, stamp, write_json
 
 VERSION = 2
@@ -22,7 +21,7 @@ def save_checkpoint(path: Path, state: State, problem: SearchProblem[Any]) -> No
         "islands": [{**vars(i), "members": list(map(stored, i.members))} for i in state.islands],
         "archive": list(map(stored, state.archive)),
         "reference": state.reference,
-        "history": [list(map(astuple, records)) for records in state.history],
+        "history": [[list(vars(r).values()) for r in records] for records in state.history],
         "discoveries": state.discoveries,
         "migrations": state.migrations,
         "seconds": state.seconds,
@@ -39,6 +38,11 @@ def load_checkpoint(path: Path, problem: SearchProblem[Any]) -> tuple[State, int
                 Solution(problem.decode(g), tuple(point), excess) for g, point, excess in stored
             )
 
+        def discovery(stored: list[Any]) -> Discovery:
+            if isinstance(stored[0], list):
+                return Discovery(tuple(stored[0]), *stored[1:])
+            return Discovery(tuple(stored))  # version 1 has only the point
+
         state = State(
             islands=tuple(
                 Island(**{**i, "members": solutions(i["members"])}) for i in data["islands"]
@@ -46,7 +50,7 @@ def load_checkpoint(path: Path, problem: SearchProblem[Any]) -> tuple[State, int
             archive=solutions(data["archive"]),
             reference=tuple(data["reference"]),
             history=tuple(tuple(Record(*values) for values in row) for row in data["history"]),
-            discoveries=tuple(tuple(map(tuple, points)) for points in data["discoveries"]),
+            discoveries=tuple(tuple(map(discovery, found)) for found in data["discoveries"]),
             migrations=data["migrations"],
             seconds=data["seconds"],
         )

@@ -1,20 +1,19 @@
 """An island between two epochs, as plain data, and how it starts."""
 
 import math
-import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
 
 from rbfmo.errors import UserError
+from rbfmo.evolution.algorithms.base import Memory
+from rbfmo.evolution.effort import Credit
 from rbfmo.evolution.operators import Initialiser, Speciality
-from rbfmo.evolution.problem import SearchProblem, Solution
-from rbfmo.evolution.survival import merit_order
+from rbfmo.evolution.problem import FAILED, SearchProblem, Solution, Solutions
 
-FAILED = sys.float_info.max  # the violation of a genome that could not be evaluated
 _DRAWS_PER_MEMBER = 10  # a tiny search space may hold fewer genomes than the population
 
 
@@ -25,16 +24,31 @@ class Island:
     evaluations: int
     used: Mapping[str, int] = field(default_factory=dict)  # children made, per operator
     survived: Mapping[str, int] = field(default_factory=dict)  # those that entered the population
+    memory: Memory = field(default_factory=dict)  # the algorithm's
+    credit: Credit = field(default_factory=dict)
 
     def rng(self) -> np.random.Generator:
         rng = np.random.default_rng(0)
         rng.bit_generator.state = self.rng_state
         return rng
 
+    def joined(
+        self, arrivals: Solutions, speciality: Speciality, rng: np.random.Generator
+    ) -> tuple["Island", list[int]]:
+        """Return the island after survival, and the positions of the arrivals that stayed."""
+        if not arrivals:
+            return self, []
+        everyone, old = (*self.members, *arrivals), len(self.members)
+        order, memory = speciality.algorithm.survive(
+            self.members, arrivals, speciality.population, self.memory, rng
+        )
+        island = replace(self, members=tuple(everyone[n] for n in order), memory=memory)
+        return island, sorted(n - old for n in order if n >= old)
+
 
 def evaluate(problem: SearchProblem[Any], genomes: Sequence[Any]) -> list[Solution[Any]]:
     """Evaluate, and make failures infeasible: NaN would corrupt the sorting without a sign."""
-    solutions = problem.evaluate_all(genomes)
+    solutions = problem.evaluate_all(genomes) if genomes else []
     count = len(problem.objectives)
     if solutions and len(solutions[0].objectives) != count:
         raise UserError(
@@ -54,12 +68,14 @@ def initial_island(
     speciality: Speciality,
     start_seed: np.random.SeedSequence,
     own_seed: np.random.SeedSequence,
+    most: int | None = None,
 ) -> Island:
     """Draw the first population from `start_seed`; the island evolves from `own_seed`."""
     rng = np.random.default_rng(start_seed)
     before = problem.local_evaluations
     refine = speciality.refine_start
-    wanted = math.ceil((speciality.start or speciality.population) / (2 if refine else 1))
+    size = min(speciality.start or speciality.population, most or speciality.population)
+    wanted = math.ceil(size / (2 if refine else 1))
     genomes: dict[Any, None] = {}
     sources = [_draws(initialiser, problem, rng) for initialiser in speciality.initialisers]
     for source in islice(cycle(sources), wanted * _DRAWS_PER_MEMBER):
@@ -68,12 +84,13 @@ def initial_island(
             break
     if refine:
         genomes.update(dict.fromkeys([refine(genome, problem, rng) for genome in genomes]))
-    solutions = evaluate(problem, list(genomes))
-    return Island(
-        members=tuple(solutions[i] for i in merit_order(solutions, speciality.population, rng)),
+    solutions = evaluate(problem, list(dict.fromkeys(problem.repaired(list(genomes))))[:most])
+    empty = Island(
+        members=(),
         rng_state=np.random.default_rng(own_seed).bit_generator.state,
         evaluations=len(solutions) + problem.local_evaluations - before,
     )
+    return empty.joined(solutions, speciality, rng)[0]
 
 
 def _draws(

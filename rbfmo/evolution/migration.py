@@ -1,5 +1,6 @@
 """When islands exchange members, who leaves, and who is replaced."""
 
+import math
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -8,14 +9,16 @@ from typing import Any, Protocol
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveInt
 
+from rbfmo.evolution.epoch import Record
 from rbfmo.evolution.island import Island
-from rbfmo.evolution.nsga2 import Record
-from rbfmo.evolution.problem import Solution
-from rbfmo.evolution.survival import Solutions, merit_order
+from rbfmo.evolution.operators import Speciality
+from rbfmo.evolution.problem import Solution, Solutions
 
 History = Sequence[Sequence[Record]]  # [generation][island], from generation 0
 Emigrants = Callable[[Solutions, np.random.Generator], Solutions]
 Replacement = Callable[[Solutions, Solutions, int, np.random.Generator], Solutions]
+
+_SHARE = 0.2  # of an island emigrates by default. If most did, the islands would end up alike.
 
 
 class Schedule(Protocol):
@@ -56,23 +59,22 @@ class Never:
 
 
 def best_members(
-    members: Solutions, rng: np.random.Generator, *, count: PositiveInt = 25
+    members: Solutions, rng: np.random.Generator, *, count: PositiveInt | None = None
 ) -> Solutions:
-    return members[:count]
+    return members[: count or math.ceil(_SHARE * len(members))]
 
 
 def random_members(
-    members: Solutions, rng: np.random.Generator, *, count: PositiveInt = 25
+    members: Solutions, rng: np.random.Generator, *, count: PositiveInt | None = None
 ) -> Solutions:
-    return [members[i] for i in rng.permutation(len(members))[:count]]
+    return best_members([members[i] for i in rng.permutation(len(members))], rng, count=count)
 
 
 def survival(
     members: Solutions, arrivals: Solutions, size: int, rng: np.random.Generator
 ) -> Solutions:
-    """Arrivals compete with the members as children would."""
-    everyone = list({solution.genome: solution for solution in (*members, *arrivals)}.values())
-    return [everyone[i] for i in merit_order(everyone, size, rng)]
+    """Keep all, so that arrivals compete with the members as children would."""
+    return list({solution.genome: solution for solution in (*members, *arrivals)}.values())
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,10 @@ class Migration:
         return at_point and bool(self.links) and self.schedule.due(history)
 
     def exchange(
-        self, islands: Sequence[Island], sizes: Sequence[int], rng: np.random.Generator
+        self,
+        islands: Sequence[Island],
+        specialities: Sequence[Speciality],
+        rng: np.random.Generator,
     ) -> tuple[Island, ...]:
         """All emigrants are chosen before any arrives, so the order of links does not matter."""
         leaving = [self.emigrants(island.members, rng) for island in islands]
@@ -96,8 +101,13 @@ class Migration:
         for source, destination in self.links:
             arriving[destination] += leaving[source]
         return tuple(
-            replace(island, members=tuple(self.replacement(island.members, arrivals, size, rng)))
-            if arrivals
-            else island
-            for island, arrivals, size in zip(islands, arriving, sizes, strict=True)
+            self._received(island, arrivals, speciality, rng) if arrivals else island
+            for island, arrivals, speciality in zip(islands, arriving, specialities, strict=True)
         )
+
+    def _received(
+        self, island: Island, arrivals: Solutions, speciality: Speciality, rng: np.random.Generator
+    ) -> Island:
+        """The island's own algorithm ranks whom the replacement keeps, and drops any excess."""
+        kept = self.replacement(island.members, arrivals, speciality.population, rng)
+        return replace(island, members=()).joined(kept, speciality, rng)[0]

@@ -1,24 +1,31 @@
 """From settings to a plan. The command line and the estimators both come through here."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pymoo.core.survival import Survival
 
+from rbfmo.config.names import NAMES
 from rbfmo.config.parts import Node, Probability, build, load_settings, unknown
 from rbfmo.errors import UserError
+from rbfmo.evolution.algorithms.base import Algorithm
+from rbfmo.evolution.algorithms.from_pymoo import WithSurvival
 from rbfmo.evolution.migration import Migration
-from rbfmo.evolution.nsga2 import takes
-from rbfmo.evolution.operators import Speciality, sample
-from rbfmo.evolution.search import Plan
+from rbfmo.evolution.operators import Speciality, merged, sample, takes
+from rbfmo.evolution.state import Plan
 from rbfmo.evolution.topology import links
+
+_USUAL_POPULATION = 100  # pymoo's
 
 
 @dataclass(frozen=True, kw_only=True)
 class SearchSettings:
     population: Annotated[int, Field(ge=2, le=100_000)] | None = None  # default: the problem's
-    generations: NonNegativeInt | None = None  # default: the problem's
+    generations: NonNegativeInt | None = None  # default: the problem's, or no limit on a budget
+    max_evaluations: PositiveInt | None = None
     max_seconds: PositiveFloat | None = None
+    front_size: PositiveInt | None = None
     crossover_probability: Probability = 0.5
     mutation_probability: Probability = 0.5
     same_start: bool = False
@@ -29,6 +36,8 @@ class IslandSettings:
     """One entry of `islands`. Operators are named as in `operators`."""
 
     copies: Annotated[int, Field(ge=1, le=10_000)] = 1
+    algorithm: str | Node = "crowding"
+    adaptive: bool = False
     offspring: PositiveInt | None = None  # children per generation; default: the population
     initialisers: list[str] = field(default_factory=list)
     refine_start: str | None = None
@@ -37,6 +46,11 @@ class IslandSettings:
     local_search: str | None = None
     crossover_probability: Probability | None = None  # default: the one in `search`
     mutation_probability: Probability | None = None
+
+    @property
+    def operators(self) -> list[str]:
+        single = filter(None, (self.refine_start, self.local_search))
+        return [*self.initialisers, *self.crossovers, *self.mutations, *single]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +61,7 @@ class Recipe:
     search: SearchSettings = SearchSettings()
     operators: Node = field(default_factory=dict)
     islands: Node = field(default_factory=dict)
+    algorithm: Node = field(default_factory=dict)  # one population in the place of the islands
     topology: Node
     migration: Node
     emigrants: Node
@@ -56,15 +71,25 @@ class Recipe:
         """`population` and `generations` are the defaults, which `search` may replace."""
         if not self.islands:
             raise UserError("islands: at least one island is needed")
-        population = self.search.population or population
+        usual, search = self.usual_island, self.search
+        population = search.population or (_USUAL_POPULATION if usual else population)
         operators = {
-            name: build(node, f"operators.{name}") for name, node in self.operators.items()
+            name: node if callable(node) else build(node, f"operators.{name}")
+            for name, node in self.operators.items()
         }
         specialities = [
-            s for name in self.islands for s in self._specialities(name, population, operators)
+            speciality
+            for key, island in self.island_settings.items()
+            for speciality in self._specialities(key, island, population, operators)
         ]
-        if self.search.generations is not None:
-            generations = self.search.generations
+        if self.algorithm:
+            node = {key: value for key, value in self.algorithm.items() if key != "island"}
+            if not usual:
+                specialities = [replace(merged(specialities), name="main", adaptive=False)]
+            specialities = [
+                replace(s, algorithm=_algorithm(node, "algorithm")) for s in specialities
+            ]
+        stated = search.generations is not None or search.max_evaluations
         return Plan(
             specialities=specialities,
             migration=Migration(
@@ -73,32 +98,37 @@ class Recipe:
                 build(self.emigrants, "emigrants"),
                 build(self.replacement, "replacement"),
             ),
-            generations=generations,
+            generations=search.generations if stated else generations,
             seed=self.seed,
-            max_seconds=self.search.max_seconds,
-            same_start=self.search.same_start,
+            max_evaluations=search.max_evaluations,
+            max_seconds=search.max_seconds,
+            front_size=search.front_size,
+            same_start=search.same_start,
         )
 
     @property
+    def usual_island(self) -> IslandSettings | None:
+        """The algorithm's own, if this problem has its operators."""
+        island = load_settings(IslandSettings, self.algorithm.get("island", {}), "algorithm.island")
+        return island if set(island.operators) & set(self.operators) else None
+
+    @property
+    def island_settings(self) -> dict[str, IslandSettings]:
+        """The islands that run, by their key in the config."""
+        if usual := self.usual_island:
+            return {"algorithm.island": usual}
+        nodes = {f"islands.{name}": node for name, node in self.islands.items()}
+        return {key: load_settings(IslandSettings, node, key) for key, node in nodes.items()}
+
+    @property
     def used_operators(self) -> Node:
-        islands = (load_settings(IslandSettings, node, "") for node in self.islands.values())
-        used = {
-            name
-            for i in islands
-            for name in (
-                *i.initialisers,
-                *i.crossovers,
-                *i.mutations,
-                i.refine_start,
-                i.local_search,
-            )
-        }
+        used = {name for island in self.island_settings.values() for name in island.operators}
         return {name: node for name, node in self.operators.items() if name in used}
 
-    def _specialities(self, name: str, population: int, operators: Node) -> list[Speciality]:
-        key = f"islands.{name}"
-        island = load_settings(IslandSettings, self.islands[name], key)
-
+    def _specialities(
+        self, key: str, island: IslandSettings, population: int, operators: Node
+    ) -> list[Speciality]:
+        name = key.removeprefix("islands.") if key.startswith("islands.") else "main"
         if not (island.crossovers or island.mutations or island.local_search):
             others = [other for other in self.islands if other != name]
             raise unknown(f"{key}: a new island needs crossovers or mutations", name, others)
@@ -121,7 +151,9 @@ class Recipe:
 
         return [
             Speciality(
-                name=f"{name}_{copy + 1}" if island.copies > 1 else str(name),
+                name=f"{name}_{copy + 1}" if island.copies > 1 else name,
+                algorithm=_algorithm(island.algorithm, f"{key}.algorithm"),
+                adaptive=island.adaptive,
                 population=population,
                 offspring=island.offspring or population,
                 initialisers=[operator(label, "initialisers", 0) for label in island.initialisers]
@@ -145,3 +177,16 @@ class Recipe:
             )
             for copy in range(island.copies)
         ]
+
+
+def _algorithm(node: str | Node, key: str) -> Algorithm:
+    """By its name, or by the `_target_` of an algorithm or of one of pymoo's survivals."""
+    if isinstance(node, str):
+        names = [name.removeprefix("algorithm/") for name in NAMES if name.startswith("algorithm/")]
+        if node not in names:
+            raise unknown(f"{key}: got {node!r}", node, names)
+        node = {"_target_": f"algorithm/{node}"}
+    built = build(node, key)
+    if not isinstance(built, Algorithm | Survival):
+        raise UserError(f"{key}._target_: allowed: one of rbfmo's algorithms, or a pymoo Survival")
+    return built if isinstance(built, Algorithm) else WithSurvival(built)

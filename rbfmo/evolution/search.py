@@ -4,66 +4,27 @@ import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from rbfmo.errors import UserError
+from rbfmo.evolution import budget
+from rbfmo.evolution.archive import Archive, front_of
 from rbfmo.evolution.engines.base import Workers
-from rbfmo.evolution.island import FAILED, Island, evaluate, initial_island
-from rbfmo.evolution.migration import Migration
-from rbfmo.evolution.nsga2 import Epoch, Record, advance, record
-from rbfmo.evolution.operators import Speciality
-from rbfmo.evolution.problem import SearchProblem, Solution
-from rbfmo.evolution.survival import merit_order, non_dominated, reference_beyond
+from rbfmo.evolution.epoch import Epoch, advance, record
+from rbfmo.evolution.indicators import reference_beyond
+from rbfmo.evolution.island import Island, evaluate, initial_island
+from rbfmo.evolution.problem import FAILED, SearchProblem, Solutions, points_of
+from rbfmo.evolution.state import Discovery, Plan, State
 
-_MIN_ARCHIVE, _PROBES = 200, 32
+_MIN_ARCHIVE = 400
 # A slow epoch is cut at about this length, so that progress shows and checkpoints are written.
 # Where the cuts fall has no effect on the result.
 _EPOCH_SECONDS = 5.0
 _ISLAND_STREAM, _START_STREAM, _MIGRATION_STREAM = range(3)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Plan:
-    specialities: Sequence[Speciality]
-    migration: Migration
-    generations: int
-    seed: int
-    stream: tuple[int, ...] = ()  # sets apart searches that share a seed
-    max_seconds: float | None = None
-    same_start: bool = False
-
-
-@dataclass(frozen=True, kw_only=True)
-class State:
-    """A search between two epochs: all that a checkpoint needs."""
-
-    islands: tuple[Island, ...]
-    reference: tuple[float, ...]
-    archive: tuple[Solution[Any], ...] = ()
-    history: tuple[tuple[Record, ...], ...] = ()  # [generation][island]
-    discoveries: tuple[tuple[tuple[float, ...], ...], ...] = ()  # [generation]: new archive points
-    migrations: int = 0
-    seconds: float = 0.0
-
-    @property
-    def generation(self) -> int:
-        return len(self.history) - 1
-
-    @property
-    def evaluations(self) -> int:
-        return sum(island.evaluations for island in self.islands)
-
-    @property
-    def front(self) -> tuple[Solution[Any], ...]:
-        """The archive, by rising last objective."""
-        if not self.archive:
-            raise UserError(
-                "the search found nothing that keeps the constraints and has finite objectives; "
-                "loosen the constraints, or raise search.generations"
-            )
-        return self.archive
+_front_of = lru_cache(1)(front_of)  # a run's table, summary and report all ask for it
 
 
 @dataclass(frozen=True)
@@ -73,6 +34,14 @@ class Search:
     problem: SearchProblem[Any]
     plan: Plan
 
+    def __post_init__(self) -> None:
+        for speciality in self.plan.specialities:
+            if len(self.problem.objectives) < (least := speciality.algorithm.least_objectives):
+                name = type(speciality.algorithm).__name__
+                raise UserError(f"algorithm: {name} needs at least {least} objectives")
+            for _, operator in (*speciality.crossovers, *speciality.mutations):
+                self.problem.adapted(operator)  # so that it refuses one before any work
+
     def evolve(self, workers: Workers, state: State | None = None) -> Iterator[State]:
         """Yield the state after each epoch. The caller logs, saves or stops."""
         began = time.perf_counter() - (state.seconds if state else 0.0)
@@ -80,16 +49,13 @@ class Search:
             state = replace(self._begin(workers), seconds=time.perf_counter() - began)
             yield state
         limit = self.plan.max_seconds or float("inf")
-        interval = self.plan.migration.schedule.interval
+        archive = self._archive(state.archive)
         pace = _EPOCH_SECONDS  # seconds per generation; the first epoch measures it
-        while state.generation < self.plan.generations and state.seconds < limit:
+        while not budget.is_spent(self.plan, state) and state.seconds < limit:
             tick = time.perf_counter()
-            generations = min(
-                self.plan.generations - state.generation,
-                interval - state.generation % interval,
-                max(1, int(min(_EPOCH_SECONDS, limit - state.seconds) / pace)),
-            )
-            state = self._epoch(workers, self._migrate(state), generations)
+            most, offspring = budget.next_epoch(self.plan, state)
+            generations = min(most, max(1, int(min(_EPOCH_SECONDS, limit - state.seconds) / pace)))
+            state = self._epoch(workers, self._migrate(state), archive, generations, offspring)
             pace = (time.perf_counter() - tick) / generations
             state = replace(state, seconds=time.perf_counter() - began)
             yield state
@@ -98,79 +64,114 @@ class Search:
         """Search to the end with nothing watching."""
         return deque(self.evolve(workers), maxlen=1).pop()
 
+    def front(self, state: State) -> Solutions:
+        """The result, by rising last objective."""
+        if not (front := _front_of(tuple(self._candidates(state)), self.plan.front_size)):
+            raise UserError(
+                "the search found nothing that keeps the constraints and has finite objectives; "
+                "loosen the constraints, or raise search.generations or search.max_evaluations"
+            )
+        return front
+
     def evaluated_again(self, state: State) -> State:
         """Return the state with the objectives that the problem gives now."""
 
-        def again(solutions: Sequence[Solution[Any]]) -> list[Solution[Any]]:
+        def again(solutions: Solutions) -> Solutions:
             return evaluate(self.problem, [solution.genome for solution in solutions])
 
-        islands = []
-        for island in state.islands:
-            members = again(island.members)
-            order = merit_order(members, len(members), island.rng())
-            islands.append(replace(island, members=tuple(members[i] for i in order)))
-        archive = non_dominated(again(state.archive), len(state.archive))
-        return replace(state, islands=tuple(islands), archive=archive)
+        islands = tuple(
+            replace(island, members=()).joined(again(island.members), speciality, island.rng())[0]
+            for island, speciality in zip(state.islands, self.plan.specialities, strict=True)
+        )
+        return replace(state, islands=islands, archive=front_of(again(state.archive)))
+
+    def _candidates(self, state: State) -> Solutions:
+        return state.archive
+
+    def _archive(self, solutions: Solutions) -> Archive:
+        return Archive(solutions, max(_MIN_ARCHIVE, 2 * (self.plan.front_size or 0)))
 
     def _begin(self, workers: Workers) -> State:
-        islands = tuple(workers(Search._initial, range(len(self.plan.specialities))))
-        members = [member for island in islands for member in island.members]
-        reference = self.problem.reference
-        if reference is None:
-            probes = [s for part in workers(Search._probe, range(2)) for s in part]
-            counted = replace(islands[0], evaluations=islands[0].evaluations + len(probes))
-            islands = (counted, *islands[1:])
-            points = [s.objectives for s in probes if s.violation < FAILED]
-            points = points or [m.objectives for m in members if m.violation < FAILED]
-            reference = reference_beyond(np.array(points or [members[0].objectives]))
-        records = tuple(record(i.members, i.evaluations, reference) for i in islands)
-        return self._note(State(islands=islands, reference=tuple(reference)), records, members)
+        count = budget.probes(self.plan) if self.problem.reference is None else 0
+        size = budget.start_size(self.plan, count)
+        starts = [(n, size) for n in range(len(self.plan.specialities))]
+        islands = list(workers(Search._initial, starts))
+        halves = [half for half in enumerate([count // 2, count - count // 2]) if half[1]]
+        probes = [solution for part in workers(Search._probe, halves) for solution in part]
+        islands[0] = replace(islands[0], evaluations=islands[0].evaluations + len(probes))
+        reference = self._reference(probes, islands[0].members)
+        found = [(s, n, "") for n, island in enumerate(islands) for s in island.members]
+        archive = self._archive(())
+        discoveries = _noted(archive, [*found, *((probe, 0, "") for probe in probes)])
+        return State(
+            islands=tuple(islands),
+            reference=reference,
+            archive=tuple(archive.solutions),
+            history=(tuple(record(island, reference) for island in islands),),
+            discoveries=(discoveries,),
+        )
+
+    def _reference(self, probes: Solutions, members: Solutions) -> tuple[float, ...]:
+        if self.problem.reference is not None:
+            return tuple(self.problem.reference)
+        sound = ([s for s in group if s.violation < FAILED] for group in (probes, members))
+        return reference_beyond(points_of(next(filter(None, sound), members)))
 
     def _migrate(self, state: State) -> State:
         if not self.plan.migration.due(state.history):
             return state
         rng = np.random.default_rng(self._seed(_MIGRATION_STREAM, state.generation))
-        sizes = [speciality.population for speciality in self.plan.specialities]
-        islands = self.plan.migration.exchange(state.islands, sizes, rng)
+        islands = self.plan.migration.exchange(state.islands, self.plan.specialities, rng)
         return replace(state, islands=islands, migrations=state.migrations + 1)
 
-    def _epoch(self, workers: Workers, state: State, generations: int) -> State:
+    def _epoch(
+        self,
+        workers: Workers,
+        state: State,
+        archive: Archive,
+        generations: int,
+        offspring: Sequence[int],
+    ) -> State:
         tasks = [
-            (n, island, generations, state.reference) for n, island in enumerate(state.islands)
+            (n, island, generations, offspring[n], state.reference)
+            for n, island in enumerate(state.islands)
         ]
         epochs = list(workers(Search._advance, tasks))
-        for step in range(generations):
-            records = tuple(epoch.records[step] for epoch in epochs)
-            newcomers = [solution for epoch in epochs for solution in epoch.newcomers[step]]
-            state = self._note(state, records, newcomers)
-        return replace(state, islands=tuple(epoch.island for epoch in epochs))
-
-    def _note(
-        self, state: State, records: tuple[Record, ...], newcomers: list[Solution[Any]]
-    ) -> State:
-        """Add one generation to the history and the archive."""
-        limit = max(_MIN_ARCHIVE, self.plan.specialities[0].population)
-        archive = non_dominated([*state.archive, *newcomers], limit)
-        known = {solution.objectives for solution in state.archive}
-        found = tuple(s.objectives for s in archive if s.objectives not in known)
-        history, discoveries = (*state.history, records), (*state.discoveries, found)
-        return replace(state, archive=archive, history=history, discoveries=discoveries)
+        newcomers = (
+            [(s, n, maker) for n, epoch in enumerate(epochs) for s, maker in epoch.newcomers[step]]
+            for step in range(generations)
+        )
+        discoveries = [_noted(archive, found) for found in newcomers]
+        return replace(
+            state,
+            islands=tuple(epoch.island for epoch in epochs),
+            archive=tuple(archive.solutions),
+            history=(*state.history, *zip(*(epoch.records for epoch in epochs), strict=True)),
+            discoveries=(*state.discoveries, *discoveries),
+        )
 
     def _seed(self, stream: int, index: int) -> np.random.SeedSequence:
         return np.random.SeedSequence(self.plan.seed, spawn_key=(*self.plan.stream, stream, index))
 
     # The methods below run on the workers.
 
-    def _probe(self, half: int) -> list[Solution[Any]]:
+    def _probe(self, task: tuple[int, int]) -> Solutions:
         """Random genomes that no seed or variant changes, so that all runs share a reference."""
+        half, count = task
         rng = np.random.default_rng(half)
-        return evaluate(self.problem, [self.problem.sample(rng) for _ in range(_PROBES // 2)])
+        return evaluate(self.problem, [self.problem.sample(rng) for _ in range(count)])
 
-    def _initial(self, index: int) -> Island:
+    def _initial(self, task: tuple[int, int | None]) -> Island:
+        index, most = task
         start = self._seed(_START_STREAM, 0 if self.plan.same_start else index)
         own = self._seed(_ISLAND_STREAM, index)
-        return initial_island(self.problem, self.plan.specialities[index], start, own)
+        return initial_island(self.problem, self.plan.specialities[index], start, own, most)
 
-    def _advance(self, task: tuple[int, Island, int, tuple[float, ...]]) -> Epoch:
-        index, island, generations, reference = task
-        return advance(self.problem, self.plan.specialities[index], island, generations, reference)
+    def _advance(self, task: tuple[int, Island, int, int, tuple[float, ...]]) -> Epoch:
+        return advance(self.problem, self.plan.specialities[task[0]], *task[1:])
+
+
+def _noted(archive: Archive, found: Sequence[tuple[Any, int, str]]) -> tuple[Discovery, ...]:
+    """Offer solutions, each with its island and operator, and return those that entered."""
+    entered = archive.add([solution for solution, _, _ in found])
+    return tuple(Discovery(found[n][0].objectives, *found[n][1:]) for n in entered)

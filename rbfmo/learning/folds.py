@@ -10,7 +10,9 @@ from rbfmo.data.schema import Schema
 from rbfmo.evolution.engines.serial import Serial
 from rbfmo.evolution.migration import Periodic
 from rbfmo.evolution.operators import merged
-from rbfmo.evolution.search import Plan, Search, State
+from rbfmo.evolution.problem import Solutions
+from rbfmo.evolution.search import Search
+from rbfmo.evolution.state import Plan
 from rbfmo.learning.candidates import Candidate, fitted, shortlist, undominated
 from rbfmo.learning.family import Family
 from rbfmo.learning.model import model_from_json
@@ -28,21 +30,21 @@ _BEHIND, _NEGLIGIBLE = 0.25, 0.002
 @dataclass(frozen=True)
 class FoldPlan:
     plan: Plan
-    least_generations: int
+    least_generations: float
     goal: float = math.inf  # the first objective at which the search may stop early
 
 
 def full_search(plan: Plan) -> FoldPlan:
-    return FoldPlan(plan, plan.generations)
+    return FoldPlan(plan, math.inf)
 
 
-def short_search(plan: Plan, final: State, most_generations: int, folds: int) -> FoldPlan:
+def short_search(plan: Plan, front: Solutions, generations: int, folds: int) -> FoldPlan:
     """One population in the place of the islands, since starting an island is most of its cost."""
-    generations = min(final.generation, most_generations)
-    errors = [solution.objectives[0] for solution in final.front]
+    errors = [solution.objectives[0] for solution in front]
+    together = merged(plan.specialities)
     short = replace(
         plan,
-        specialities=[merged(plan.specialities)],
+        specialities=[replace(together, start=math.ceil(together.population / 3))],
         migration=replace(
             plan.migration, links=(), schedule=Periodic(1)
         ),  # to look each generation
@@ -60,7 +62,7 @@ def search_fold(family: Family[Any], fold: FoldPlan, index: int) -> list[Candida
             reached = any(solution.objectives[0] <= fold.goal for solution in state.archive)
             if reached and state.generation >= fold.least_generations:
                 break
-    return undominated(fitted(family, solution) for solution in shortlist(state.front))
+    return undominated(fitted(family, solution) for solution in shortlist(search.front(state)))
 
 
 def save_fold(path: Path, front: Sequence[Candidate], generation: int) -> None:

@@ -9,7 +9,8 @@ from rbfmo.data.dataset import Dataset
 from rbfmo.evolution.engines.base import Engine, Workers
 from rbfmo.evolution.plan import Recipe
 from rbfmo.evolution.problem import Solution
-from rbfmo.evolution.search import Search, State
+from rbfmo.evolution.search import Search
+from rbfmo.evolution.state import State
 from rbfmo.learning import report
 from rbfmo.learning.candidates import Candidate, Front, fitted, shortlist, size_name, undominated
 from rbfmo.learning.conclusion import Check, Conclusion
@@ -77,12 +78,13 @@ class Learning(Search):
             return iter(())
         plan = full_search(self.plan)
         if hurried or not self.full_folds:
-            most = 0 if hurried else self.problem.generations
-            plan = short_search(self.plan, final, most, len(self.splits))
+            most = 0 if hurried else min(final.generation, self.problem.generations)
+            plan = short_search(self.plan, self.front(final), most, len(self.splits))
         return workers(Learning._search_fold, [(index, plan) for index in left])
 
     def conclude(self, workers: Workers, state: State, folds: Sequence[Front]) -> Outcome:
-        front, rows = undominated(workers(Learning._fit, shortlist(state.front))), self.problem.rows
+        front = undominated(workers(Learning._fit, shortlist(self.front(state))))
+        rows = self.problem.rows
         checks = [
             Check(rows[train], found, rows[held])
             for (train, held), found in zip(self.splits, folds, strict=True)

@@ -1,1 +1,1 @@
-"""Problems to optimise: the base class of plug-ins, and those of pymoo."""
+"""Problems to optimise: the base classes of plug-ins, and those of pymoo."""

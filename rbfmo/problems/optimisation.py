@@ -1,13 +1,25 @@
 """An experiment whose result is the front of one search."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rbfmo.evolution.engines.base import Workers
-from rbfmo.evolution.search import Search, State
+from rbfmo.evolution.plan import Recipe
+from rbfmo.evolution.problem import Solutions
+from rbfmo.evolution.search import Search
+from rbfmo.evolution.state import State
 from rbfmo.problems.base import Front, Problem
+from rbfmo.problems.variables.problem import VariableProblem
 from rbfmo.reporting.outcome import Outcome, Section
+
+
+def optimisation(problem: Problem[Any], recipe: Recipe) -> "Optimisation":
+    if isinstance(problem, VariableProblem):
+        problem.check_names()
+    plan = recipe.plan(problem.population, problem.generations)
+    usual = max(problem.front_size, *(speciality.population for speciality in plan.specialities))
+    return Optimisation(problem, replace(plan, front_size=plan.front_size or usual))
 
 
 @dataclass(frozen=True)
@@ -31,10 +43,15 @@ class Optimisation(Search):
         def parallel(function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> list[Any]:
             return list(workers(Optimisation._call, [(function, task) for task in tasks]))
 
-        return self.problem.conclude(Front(state.front, state.reference), parallel)
+        return self.problem.conclude(Front(self.front(state), state.reference), parallel)
 
     def report(self, outcome: Outcome) -> list[Section]:
         return self.problem.report(outcome)
+
+    def _candidates(self, state: State) -> Solutions:
+        if all(each.algorithm.ends_with_population for each in self.plan.specialities):
+            return [member for island in state.islands for member in island.members]
+        return state.archive
 
     def _call(self, call: tuple[Callable[[Any, Any], Any], Any]) -> Any:
         function, task = call

@@ -37,13 +37,3 @@ class Outcome:
     metrics: Mapping[str, float] = field(default_factory=dict)
     highlights: Sequence[Section] = ()  # shown in the terminal, and first in the report
     fold_errors: Sequence[float] = ()
-
-
-def draw_front(axes: Axes, points: pd.DataFrame) -> None:
-    """Draw a scatter for two objectives, and parallel coordinates for any other number."""
-    if points.shape[1] == 2:
-        axes.plot(points.iloc[:, 0], points.iloc[:, 1], "o", markersize=4, label="found")
-        axes.set(xlabel=points.columns[0], ylabel=points.columns[1])
-    else:
-        axes.plot(list(points.columns), points.to_numpy().T, "o-", color="C0", alpha=0.3, ms=3)
-        axes.set(ylabel="value")

@@ -13,15 +13,21 @@ from rbfmo.evolution.plan import Recipe
 from rbfmo.learning.family import GIVEN, Family
 from rbfmo.learning.protocol import Learning, learning
 from rbfmo.problems.base import Problem
-from rbfmo.problems.optimisation import Optimisation
-from rbfmo.problems.vectors import as_problem
+from rbfmo.problems.from_pymoo import FromPymoo, as_problem
+from rbfmo.problems.optimisation import Optimisation, optimisation
 
 Experiment = Learning | Optimisation
 
 
 @dataclass(frozen=True)
-class _Reference:
-    reference: list[float]  # for hypervolume; any problem without models takes it
+class _Extras:
+    """Settings of any problem without models, unless its class has a parameter of that name."""
+
+    reference: list[float] | None = None  # for hypervolume
+    vtype: Literal["float", "int", "bool", "permutation"] | None = None  # of a pymoo problem
+
+
+_EXTRAS = set(_Extras.__annotations__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,20 +50,25 @@ class Config(Recipe):
             dataset = kind.own_data() if kind.own_data else self.data.load(kind.target, check)
             return learning(kind, arguments, dataset, self, self.data.folds)
         problem = as_problem(kind(**arguments))
-        if (reference := self.problem.get("reference")) and "reference" not in arguments:
-            point = load_settings(_Reference, {"reference": reference}, "problem").reference
-            if len(point) != len(problem.objectives):
+        given = {k: v for k, v in self.problem.items() if k in _EXTRAS and k not in arguments}
+        extras = load_settings(_Extras, given, "problem")
+        if extras.reference:
+            if len(extras.reference) != len(problem.objectives):
                 raise UserError(
                     f"problem.reference: needs a number for each of {', '.join(problem.objectives)}"
                 )
-            problem.reference = point
-        return Optimisation(problem, self.plan(problem.population, problem.generations))
+            problem.reference = extras.reference
+        if extras.vtype:
+            if not isinstance(problem, FromPymoo) or hasattr(problem.pymoo, "vars"):
+                raise UserError("problem.vtype: allowed only for a pymoo problem without vars")
+            problem.pymoo.vtype = extras.vtype
+        return optimisation(problem, self)
 
     def _problem_call(self) -> tuple[Any, dict[str, Any]]:
         kind = locate(self.problem, "problem")
         offered = GIVEN if _is_family(kind) else {"data": self.data, "seed": self.seed}
-        own = _is_family(kind) or "reference" in inspect.signature(kind).parameters
-        node = {key: value for key, value in self.problem.items() if own or key != "reference"}
+        extras = set() if _is_family(kind) else _EXTRAS - set(inspect.signature(kind).parameters)
+        node = {key: value for key, value in self.problem.items() if key not in extras}
         arguments = prepare(node, "problem", offered)[1]
         reads_table = not kind.own_data if _is_family(kind) else "data" in arguments
         if not reads_table and self.data != DataSource():

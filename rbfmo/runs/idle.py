@@ -4,9 +4,9 @@ import inspect
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from rbfmo.config.parts import load_settings, unknown
+from rbfmo.config.parts import unknown
 from rbfmo.errors import UserError
-from rbfmo.evolution.plan import IslandSettings, SearchSettings
+from rbfmo.evolution.plan import SearchSettings
 from rbfmo.runs.config import flatten, load_config
 
 _MIGRATION = ("migration", "emigrants", "replacement", "topology")
@@ -32,22 +32,29 @@ def refuse_idle(variants: Sequence[Mapping[str, Any]], overrides: Sequence[str])
 def _idle(settings: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """Keys, or the start of keys, and why they do nothing."""
     config = load_config(settings)
-    islands = {n: load_settings(IslandSettings, node, "") for n, node in config.islands.items()}
+    islands = config.island_settings
+    if config.usual_island:
+        yield "islands", "the algorithm runs one population; set algorithm.island.KEY"
+    elif config.algorithm:
+        yield "algorithm.island", "this problem has other operators"
+        for name in islands:
+            yield f"{name}.algorithm", "`algorithm` is set for the whole search"
     for role in ("crossover", "mutation"):
         key = f"{role}_probability"
         using = [name for name, island in islands.items() if getattr(island, f"{role}s")]
         for name in islands.keys() - using:
-            yield f"islands.{name}.{key}", f"that island has no {role}s"
+            yield f"{name}.{key}", f"that island has no {role}s"
         if not using:
             yield f"search.{key}", f"no island has {role}s"
         elif all(getattr(islands[name], key) is not None for name in using):
-            yield f"search.{key}", f"the islands have their own; set islands.{using[0]}.{key}"
+            yield f"search.{key}", f"the islands have their own; set {using[0]}.{key}"
     used = config.used_operators
     inside = [part for node in used.values() for part in node.values()]
     for name, node in config.operators.items():
         if name not in used and node not in inside:
             yield f"operators.{name}", "no island uses that operator"
-    if sum(island.copies for island in islands.values()) == 1:
+    merged = config.algorithm and not config.usual_island
+    if merged or sum(island.copies for island in islands.values()) == 1:
         yield from ((group, "there is only one island") for group in _MIGRATION)
     elif {config.migration["_target_"], config.topology["_target_"]} & {
         "migration/none",
@@ -64,5 +71,5 @@ def refuse_swallowed(problem: Any, settings: Mapping[str, Any]) -> None:
             p for base in kind.__mro__[:-1] for p in inspect.signature(base).parameters.values()
         ]
         allowed = dict.fromkeys(p.name for p in named if p.kind is p.POSITIONAL_OR_KEYWORD)
-        for key in settings.keys() - {*allowed, "_target_", "name", "reference"}:
+        for key in settings.keys() - {*allowed, "_target_", "name", "reference", "vtype"}:
             raise unknown(f"problem.{key}: {kind.__name__} has no such setting", key, allowed)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 Role = Literal["single", "job", "trial"]  # a run alone, of a sweep, or of a tuning sweep
 
 # Anything else would make the continued run differ from an unbroken one.
-_LENGTH = ("search.generations", "search.max_seconds")
+_LENGTH = ("search.generations", "search.max_evaluations", "search.max_seconds")
 _PLACES = ("engine", "engine.workers", "engine.address", "tracking", "data.path", "data.test_path")
 # The data's hash shows whether these still give the rows that the run began with.
 _READING = ("data.encoding", "data.first_row", "data.footer")
@@ -99,7 +99,9 @@ def resume(
         job = resumption.job(stored)
         done = summary["status"] == "finished" and summary.get("logged") and folder.is_whole()
         if done and (job.settings == stored.settings or role == "trial"):
-            watcher.notes(["This run is finished. To extend it, add search.generations=N."])
+            budget = "max_evaluations" if job.settings["search"].get("max_evaluations") else None
+            longer = f"search.{budget or 'generations'}=N"
+            watcher.notes([f"This run is finished. To extend it, add {longer}."])
             return float(summary["score"])
         from rbfmo.runs.run import Run
 

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from rbfmo.config.job import Job
-from rbfmo.evolution.search import State
+from rbfmo.evolution.state import State
 from rbfmo.reporting.outcome import Outcome, Section
 from rbfmo.reporting.page import write_page
 from rbfmo.runs.config import Experiment, flatten
-from rbfmo.runs.results import front_table, history_table, operator_table
+from rbfmo.runs.contributions import contributions
+from rbfmo.runs.results import front_table, history_table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -47,11 +48,7 @@ def write_report(
             f"What each island's population dominates, up to {reference}. Higher is better.",
             draw=draw_convergence,
         ),
-        Section(
-            "Operators",
-            "How many children each operator made, and how many entered the population.",
-            operator_table(search, state),
-        ),
+        *contributions(search, state),
         Section("Data and settings", "\n".join(search.notes), settings),
     ]
     lead = (

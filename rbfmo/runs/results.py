@@ -1,16 +1,29 @@
 """A search's state and outcome as tables and files."""
 
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from rbfmo.data.writer import to_csv
-from rbfmo.evolution.search import Search, State
+from rbfmo.evolution.problem import Solutions
+from rbfmo.evolution.search import Search
+from rbfmo.evolution.state import State
 from rbfmo.reporting.outcome import Outcome
 from rbfmo.storage import write_file, write_json
 
-DISCOVERIES = "discoveries.csv"
+DISCOVERIES, TRUE_FRONT = "discoveries.csv", "true_front.csv"
+_OPERATOR_COLUMNS = [
+    "island",
+    "operator",
+    "used",
+    "survived",
+    "survival_rate",
+    "archived",
+    "in_front",
+]
+_START = "(start)"
 
 
 def front_table(outcome: Outcome) -> pd.DataFrame:
@@ -18,6 +31,11 @@ def front_table(outcome: Outcome) -> pd.DataFrame:
     if outcome.models:
         table.insert(0, "model", [f"models/{row + 1:03}.json" for row in range(len(table))])
     return table
+
+
+def island_name(search: Search, index: int | None) -> str:
+    """Version 1 of the checkpoint does not say which island found a point."""
+    return "" if index is None else search.plan.specialities[index].name
 
 
 def history_table(search: Search, state: State) -> pd.DataFrame:
@@ -31,25 +49,38 @@ def history_table(search: Search, state: State) -> pd.DataFrame:
     )
 
 
-def operator_table(search: Search, state: State) -> pd.DataFrame:
+def operator_table(search: Search, state: State, front: Solutions) -> pd.DataFrame:
+    """A point counts for its crossover, or else for its mutation."""
+    found = {point: makers for step in state.discoveries for point, *makers in step}
+    archived = Counter(tuple(makers) for step in state.discoveries for _, *makers in step)
+    final = Counter(tuple(found.get(solution.objectives, ())) for solution in front)
+    pairs = enumerate(zip(search.plan.specialities, state.islands, strict=True))
     rows = [
-        (speciality.name, name, island.used.get(name, 0), island.survived.get(name, 0))
-        for speciality, island in zip(search.plan.specialities, state.islands, strict=True)
+        (
+            speciality.name,
+            name,
+            used := island.used.get(name, 0),
+            survived := island.survived.get(name, 0),
+            survived / used if used else np.nan,
+            archived[n, name],
+            final[n, name],
+        )
+        for n, (speciality, island) in pairs
         for name in dict([*speciality.crossovers, *speciality.mutations])
     ]
-    table = pd.DataFrame(rows, columns=["island", "operator", "used", "survived"])
-    return table.assign(survival_rate=table["survived"] / table["used"].replace(0, np.nan))
+    return pd.DataFrame(rows, columns=_OPERATOR_COLUMNS)
 
 
 def discovery_table(search: Search, state: State) -> pd.DataFrame:
-    """Every point that entered the archive. The front at any moment follows from it."""
-    spent = [sum(record.evaluations for record in records) for records in state.history]
+    """Every point that entered the archive. The best of all at any moment follows from it."""
+    spent = map(state.spent, range(len(state.history)))
     rows = [
-        (cost, *point)
-        for cost, points in zip(spent, state.discoveries, strict=True)
-        for point in points
+        (cost, *point, island_name(search, island), operator or _START * (generation == 0))
+        for generation, (cost, found) in enumerate(zip(spent, state.discoveries, strict=True))
+        for point, island, operator in found
     ]
-    return pd.DataFrame(rows, columns=["evaluations", *search.problem.objectives])
+    columns = ["evaluations", *search.problem.objectives, "island", "operator"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def write_results(folder: Path, search: Search, state: State, outcome: Outcome) -> None:
@@ -63,9 +94,13 @@ def write_results(folder: Path, search: Search, state: State, outcome: Outcome) 
     for name, table in (
         ("front.csv", front),
         ("history.csv", history_table(search, state)),
-        ("operators.csv", operator_table(search, state)),
+        ("operators.csv", operator_table(search, state, search.front(state))),
         (DISCOVERIES, discovery_table(search, state)),
     ):
         write_file(folder / name, to_csv(table))
+    if (true := getattr(search.problem, "true_front", None)) is not None:
+        write_file(
+            folder / TRUE_FRONT, to_csv(pd.DataFrame(true, columns=search.problem.objectives))
+        )
     for outdated in set(folder.glob("models/[0-9][0-9][0-9].json")) - set(files):
         outdated.unlink()

@@ -16,8 +16,8 @@ from rbfmo.errors import OutageError, UserError, exit_as_failure
 from rbfmo.evolution.checkpoint import load_checkpoint, save_checkpoint
 from rbfmo.evolution.engines.base import Workers
 from rbfmo.evolution.engines.serial import Serial
-from rbfmo.evolution.search import State
-from rbfmo.evolution.survival import hypervolume
+from rbfmo.evolution.indicators import hypervolume
+from rbfmo.evolution.state import State
 from rbfmo.learning.candidates import Front
 from rbfmo.learning.folds import load_fold, save_fold
 from rbfmo.learning.protocol import Learning
@@ -64,10 +64,8 @@ class Run:
                 "way; restore it, or start a new run"
             )
         self._state = self._restore()
-        if self._state and self._state.generation > self._search.plan.generations:
-            raise UserError(
-                f"search.generations: the run is already at generation {self._state.generation}"
-            )
+        if self._state:
+            self._refuse_shorter(self._state, folder.job().settings["search"])
         self._saved = self._state
         self._checkpoint_due = 0.0
         self._engine = build(
@@ -118,13 +116,29 @@ class Run:
         stale = version == 1 and isinstance(search, Learning)
         return search.evaluated_again(state) if stale else state
 
+    def _refuse_shorter(self, state: State, before: dict[str, Any]) -> None:
+        plan = self._search.plan
+        if plan.generations is not None and state.generation > plan.generations:
+            raise UserError(
+                f"search.generations: the run is already at generation {state.generation}"
+            )
+        changed = plan.max_evaluations != before.get("max_evaluations")
+        if changed and state.evaluations > (plan.max_evaluations or state.evaluations):
+            raise UserError(
+                f"search.max_evaluations: the run has made {state.evaluations:,} already"
+            )
+
     @exit_as_failure()
     def _search_and_conclude(self) -> Outcome:
         search, plan = self._search, self._search.plan
         with self._engine.open(search, search.width) as workers:
             for state in search.evolve(workers, self._state):
                 self._state = state
-                self._watcher.progress("Searching: generation", state.generation, plan.generations)
+                self._watcher.progress(
+                    *("Searching: evaluations", state.evaluations, plan.max_evaluations)
+                    if plan.max_evaluations
+                    else ("Searching: generation", state.generation, plan.generations)
+                )
                 if time.monotonic() >= self._checkpoint_due:
                     self._checkpoint()
                 self._tracker.update(search, state)
@@ -138,7 +152,7 @@ class Run:
         else:
             outcome = search.conclude(workers, state)
         if self._config.score == "hypervolume":
-            return replace(outcome, score=-hypervolume(state.archive, state.reference))
+            return replace(outcome, score=-hypervolume(search.front(state), state.reference))
         return outcome
 
     def _folds(
@@ -188,7 +202,7 @@ class Run:
             "evaluations": state.evaluations,
             "migrations": state.migrations,
             "search_seconds": state.seconds,
-            "hypervolume": hypervolume(state.archive, state.reference),
+            "hypervolume": hypervolume(search.front(state), state.reference),
             "reference": list(state.reference),
             "metrics": dict(outcome.metrics),
             **({"fold_errors": outcome.fold_errors} if outcome.fold_errors else {}),

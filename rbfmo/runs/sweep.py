@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from rbfmo.config.job import Job
 from rbfmo.config.migrations import with_names
 from rbfmo.runs.folder import RunFolder, run_folders
 from rbfmo.runs.trust import plugins
@@ -21,6 +22,19 @@ def is_tuning(path: Path) -> bool:
     return (path / "trials.jsonl").exists()
 
 
+def like_its_siblings(job: Job, path: Path) -> Job:
+    """A job that starts on `resume` runs as its variant's other seeds did, whatever the defaults
+    and the YAML files have become since."""
+
+    def variant(overrides: list[str]) -> list[str]:
+        return [override for override in overrides if not override.startswith("seed=")]
+
+    for run in run_folders(path):
+        if variant(run.summary()["origin"]["overrides"]) == variant(job.origin.overrides):
+            return replace(job, settings={**run.job().settings, "seed": job.settings["seed"]})
+    return job
+
+
 @dataclass(frozen=True, kw_only=True)
 class Sweep:
     """Running `arguments` again in `directory` proposes the same jobs, which is how it resumes."""
@@ -29,6 +43,7 @@ class Sweep:
     directory: str
     tracking: dict[str, Any]
     mlflow_parent_id: str | None = None
+    axes: list[str] = field(default_factory=list)  # the keys that it varies
 
     @staticmethod
     def load(path: Path) -> Sweep | None:

@@ -58,7 +58,7 @@ class Trust:
 
 
 def plugins(settings: Mapping[str, Any]) -> list[str]:
-    """Every `_target_` other than rbfmo's own parts and pymoo's operators and problems."""
+    """Every `_target_` but rbfmo's own parts and pymoo's operators, problems and survivals."""
     return [name for name in dict.fromkeys(_targets(settings)) if not _is_own(name)]
 
 
@@ -94,10 +94,11 @@ def _targets(node: Any) -> Iterator[str]:
 
 
 def _is_own(target: str) -> bool:
-    if not target.startswith(("pymoo.operators.", "pymoo.problems.")):
+    if not target.startswith(("pymoo.operators.", "pymoo.problems.", "pymoo.algorithms.")):
         return "/" in target  # a name, which only rbfmo's own table can resolve
     from pymoo.core.operator import Operator
     from pymoo.core.problem import Problem
+    from pymoo.core.survival import Survival
 
     part = locate({"_target_": target}, "operators")
-    return isinstance(part, type) and issubclass(part, Operator | Problem)
+    return isinstance(part, type) and issubclass(part, Operator | Problem | Survival)

@@ -5,6 +5,7 @@ import pytest
 
 from rbfmo.errors import UserError
 from rbfmo.evolution import topology
+from rbfmo.evolution.epoch import Record
 from rbfmo.evolution.island import Island
 from rbfmo.evolution.migration import (
     Migration,
@@ -15,7 +16,7 @@ from rbfmo.evolution.migration import (
     random_members,
     survival,
 )
-from rbfmo.evolution.nsga2 import Record
+from rbfmo.evolution.operators import Speciality
 from rbfmo.evolution.problem import Solution
 
 
@@ -71,7 +72,9 @@ def test_emigrants_leave_before_any_arrive_and_must_earn_a_place():
         topology.links(topology.ring, 3), Periodic(), partial(best_members, count=1), survival
     )
     after = ring.exchange(
-        [island(1, 2), island(5, 6), island(8, 9)], [2, 2, 2], np.random.default_rng(0)
+        [island(1, 2), island(5, 6), island(8, 9)],
+        [Speciality(name="", population=2, offspring=2)] * 3,
+        np.random.default_rng(0),
     )
     assert [[member.genome for member in each.members] for each in after] == [
         [1, 2],

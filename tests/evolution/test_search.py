@@ -127,7 +127,7 @@ class Patchy(OnesAndZeros):
 
 def test_failed_and_infeasible_genomes_never_reach_the_front():
     last = states(search(Patchy(), generations=60))[-1]
-    assert [s.objectives for s in last.archive] == [(0, -8), (-1, -7), (-2, -6)]
+    assert {s.objectives for s in last.archive} == {(0, -8), (-1, -7), (-2, -6)}
 
 
 class Fatal(OnesAndZeros):

@@ -5,8 +5,10 @@ from pymoo.core.population import Population
 from pymoo.core.problem import Problem
 from pymoo.operators.survival.rank_and_crowding import RankAndCrowding
 
+from rbfmo.evolution.archive import front_of
+from rbfmo.evolution.indicators import hypervolume
 from rbfmo.evolution.problem import Solution
-from rbfmo.evolution.survival import hypervolume, merit_order, non_dominated
+from rbfmo.evolution.ranking import merit_order
 
 
 def solutions(points):
@@ -38,13 +40,13 @@ def test_archive_is_the_distinct_undominated_points(points):
     expected = {
         p for p in points if not any(q != p and q[0] <= p[0] and q[1] <= p[1] for q in points)
     }
-    assert [s.objectives for s in non_dominated(solutions(points), 99)] == sorted(
+    assert [s.objectives for s in front_of(solutions(points))] == sorted(
         expected, key=lambda p: p[1]
     )
 
 
 def test_a_full_archive_keeps_its_ends():
-    kept = non_dominated(solutions([(n, 99 - n) for n in range(100)]), 10)
+    kept = front_of(solutions([(n, 99 - n) for n in range(100)]), 10)
     assert (len(kept), kept[0].objectives, kept[-1].objectives) == (10, (99, 0), (0, 99))
 
 

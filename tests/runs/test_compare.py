@@ -54,9 +54,10 @@ def test_finds_none_between_two_sets_of_seeds(cli):
 def test_says_when_seeds_are_too_few_and_keeps_data_apart(cli):
     sweep(cli, "s", "problem.name=zdt1,zdt2,absent", "search.generations=1,9", "seed=0,1")
     out = cli("compare", "s").out
-    assert "too few seeds to tell; at least 6" in out and "not ranked against each other" in out
+    assert "not ranked against each other" in out
+    assert "too few seeds to tell; at least 6" in Path("s/comparison.html").read_text()
     tests = pd.read_csv("s/comparison_tests.csv")
-    assert (tests["first"].str[:17] == tests["second"].str[:17]).all()
+    assert set(tests["problem"]) == {"zdt1", "zdt2"} and (tests["seeds"] == 2).all()
     assert Path("s/comparison.html").read_text().count("<td>failed</td>") == 4
 
 

@@ -19,6 +19,7 @@ NEEDS = {
     "islands=rule_lists": ["problem=rules"],
     "islands=rule_systems": ["experiment=rules_paper"],
     "islands=vectors": ["problem=pymoo"],
+    "problem=variables": ["problem._target_=problem/salesman"],
     "topology=edges": ["topology.edges=[[0,1]]"],
 }
 OPTIONS = [
@@ -75,7 +76,7 @@ def test_every_option_builds(cli, option):
         ("problem=pymoo +problem.n_objs=5", ["problem.n_objs", "did you mean n_obj"]),
         ("problem=pymoo search.mutation_probability=0.1", ["no effect", "islands.main."]),
         ("-m problem=pymoo search.crossover_probability=0.1,0.5", ["no effect"]),
-        ("-m problem=pymoo islands.main.copies=1 migration.interval=1,2", ["only one island"]),
+        ("-m problem=pymoo algorithm=nsga2 migration.interval=1,2", ["only one island"]),
         ("engine=ray engine.address=me:secret@host:1", ["'...@host:1'"]),
     ],
 )

@@ -37,7 +37,7 @@ def test_a_run_fills_its_folder(run, houses):
         )
     assert len(pd.read_csv(result.path / "history.csv")) == 3 * 2
     page = result.text("report.html")
-    assert page.count("data:image/png") == 3 and not re.search(r"(src|href)=\"(?!data:)", page)
+    assert page.count("data:image/png") == 5 and not re.search(r"(src|href)=\"(?!data:)", page)
 
 
 @pytest.mark.parametrize("inputs", ["[district]", "[district,age]"])

@@ -8,7 +8,7 @@ from pymoo.problems.many.dtlz import DTLZ7, ScaledProblem
 from pymoo.problems.multi import Kursawe
 from pymoo.util.remote import Remote
 
-from rbfmo.problems.vectors import VectorProblem
+from rbfmo.problems.from_pymoo import FromPymoo
 
 
 def test_zdt1_approaches_its_true_front(run):
@@ -20,9 +20,9 @@ def test_zdt1_approaches_its_true_front(run):
         "report=true",
     )
     front = result.front
-    assert list(front) == ["f1", "f2", "x1", "x2", "x3", "x4", "x5"]
+    assert list(front) == ["f1", "f2", "x1", "x2", "x3", "x4", "x5", "recommended"]
     np.testing.assert_allclose(
-        front[["f1", "f2"]], get_problem("zdt1", n_var=5).evaluate(front.iloc[:, 2:].to_numpy())
+        front[["f1", "f2"]], get_problem("zdt1", n_var=5).evaluate(front.iloc[:, 2:7].to_numpy())
     )
     assert result.summary["metrics"]["igd"] < 0.02 and "IGD" in result.text("report.html")
 
@@ -66,7 +66,7 @@ def test_the_score_of_many_objectives_is_never_computed_exactly(run, monkeypatch
 def test_a_true_front_is_never_downloaded(problem, monkeypatch):
     asked = []
     monkeypatch.setattr(Remote, "load", lambda *arguments, **_: asked.append(arguments))
-    assert VectorProblem(problem).true_front is None and not asked
+    assert FromPymoo(problem).true_front is None and not asked
 
 
 def test_a_users_own_pymoo_problem_with_specialised_islands(run):

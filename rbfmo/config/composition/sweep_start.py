@@ -18,8 +18,8 @@ from rbfmo.errors import UserError
 
 _VALUES_CHECKED = 20  # per axis of a sweep, before it starts
 
-# Gets the sweep's folder, and settings that try each value of each axis.
-BeginSweep = Callable[[Path, list[dict[str, Any]]], None]
+# Gets the sweep's folder, settings that try each value of each axis, and the keys that vary.
+BeginSweep = Callable[[Path, list[dict[str, Any]], list[str]], None]
 
 
 class SweepStart(Callback):
@@ -30,25 +30,31 @@ class SweepStart(Callback):
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
         allow_imports(user_folders(config.hydra))
         try:
+            axes = _axes(config)
+            grids = [key for grid in config.hydra.sweeper.get("grids") or () for key in grid]
+            swept = [key for key in (*axes, *grids) if key not in axes or len(axes[key]) > 1]
             variants = [
                 plain_settings(hydra.compose(config.hydra.job.config_name, overrides))
-                for overrides in _each_value(config)
+                for overrides in _each_value(axes)
             ]
             if config.hydra.sweeper._target_.startswith("hydra_plugins.rbfmo"):
                 hydra.utils.instantiate(config.hydra.sweeper)  # only to check its settings
-            SweepStart.begin(Path(config.hydra.sweep.dir).absolute(), variants)
+            SweepStart.begin(Path(config.hydra.sweep.dir).absolute(), variants, swept)
         except MISTAKES as error:
             raise Failure(UserError(explain(error))) from None
         except Exception as error:
             raise Failure(error) from None
 
 
-def _each_value(config: DictConfig) -> Iterator[list[str]]:
-    """Overrides that try each value of each axis, with the other axes at their first."""
+def _axes(config: DictConfig) -> dict[str, list[str]]:
     listed = [f"{key}={value}" for key, value in (config.hydra.sweeper.get("params") or {}).items()]
     parser = OverridesParser.create(GlobalHydra.instance().config_loader())
     parsed = parser.parse_overrides([*listed, *typed_overrides(config.hydra)])
-    axes = {override.key_or_group: _spelled_values(override) for override in parsed}
+    return {override.key_or_group: _spelled_values(override) for override in parsed}
+
+
+def _each_value(axes: dict[str, list[str]]) -> Iterator[list[str]]:
+    """Overrides that try each value of each axis, with the other axes at their first."""
     first = {key: values[0] for key, values in axes.items()}
     yield list(first.values())
     for key, values in axes.items():

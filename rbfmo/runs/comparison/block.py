@@ -1,42 +1,54 @@
-"""Variants on the same data, measured against one reference point."""
-
-from __future__ import annotations
+"""Variants on the same problem, measured against one reference point and one target front."""
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+import moocore
 import numpy as np
 import pandas as pd
 
 from rbfmo.arrays import Array
-from rbfmo.evolution.survival import reference_beyond, volume
+from rbfmo.evolution.indicators import igd_plus, reference_beyond, volume
 from rbfmo.runs.comparison.statistics import pairwise
 from rbfmo.runs.comparison.variants import Result, Variants
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_MAX_CURVES = 10  # more than this cannot be told apart
-_QUARTILES = (25, 50, 75)
+QUARTILES = (25, 50, 75)
 
 
 class Block:
-    def __init__(self, variants: Variants) -> None:
-        self.variants = variants
-        runs = [run for seeds in variants.values() for run in seeds.values()]
+    def __init__(self, variants: Variants, name: str = "") -> None:
+        self.variants, self.name = variants, name
+        self.runs = runs = [run for seeds in variants.values() for run in seeds.values()]
         self.objectives: list[str] = runs[0].summary["objectives"]
-        self.data_hash: str = runs[0].summary["data_hash"]
         self._one_scale = all(run.scale == runs[0].scale is not None for run in runs)
-        self._points = np.concatenate([run.front() for run in runs])
-        self.reference = reference_beyond(self._points)
-        self._box = float(np.prod(self.reference - self._points.min(axis=0)))
+        self.points = np.concatenate([run.final for run in runs])
+        known = next((run.true_front for run in runs if run.true_front is not None), None)
+        self.target = moocore.filter_dominated(self.points) if known is None else known
+        self.target_name = "the best of all runs" if known is None else "the true front"
+        frame = self.points
+        if known is not None:  # as is usual, unless most runs would then score 0
+            inside = [(run.final < reference_beyond(known)).all(axis=1).any() for run in runs]
+            frame = known if np.mean(inside) > 0.5 else frame
+        self.reference = reference_beyond(frame)
+        self._box = float(np.prod(self.reference - frame.min(axis=0)))
         spent = [run.summary["evaluations"] for run in runs]
-        self.budget, self._most = min(spent), max(spent)
+        self.budget, self.most = min(spent), max(spent)
 
-    def hypervolume(self, run: Result, evaluations: float = np.inf) -> float:
-        """As a share of the box between the best values seen and the reference."""
-        return volume(run.front(evaluations), self.reference) / self._box
+    @property
+    def reference_text(self) -> str:
+        pairs = zip(self.objectives, self.reference, strict=True)
+        return ", ".join(f"{name} {value:.4g}" for name, value in pairs)
+
+    def share(self, points: Array, samples: int = 4096) -> float:
+        """Hypervolume, as a share of the box between the best values and the reference."""
+        return volume(points, self.reference, samples) / self._box
+
+    def hypervolume(self, run: Result, evaluations: float | None = None) -> float:
+        """Of the run's front, or of all that it had found by then."""
+        return self.share(run.final if evaluations is None else run.front(evaluations))
+
+    def igd_plus(self, run: Result) -> float:
+        return igd_plus(run.final, self.target)
 
     def measure(self, of: Callable[[Result], float]) -> dict[str, dict[int, float]]:
         return {
@@ -45,82 +57,45 @@ class Block:
         }
 
     @cached_property
+    def indicators(self) -> dict[str, dict[str, dict[int, float]]]:
+        return {
+            "hypervolume": self.measure(self.hypervolume),
+            "igd_plus": self.measure(self.igd_plus),
+        }
+
+    @cached_property
     def table(self) -> pd.DataFrame:
+        figures = {"score": "score", "evaluations": "evaluations", "seconds": "search_seconds"}
         rows = []
         for label, by_seed in self.variants.items():
             runs = by_seed.values()
-            low, median, high = np.percentile([self.hypervolume(run) for run in runs], _QUARTILES)
-            row = {
-                "variant": label,
-                "runs": len(runs),
-                "hypervolume_median": median,
-                "hypervolume_iqr": high - low,
-            }
-            for name, key in (
-                ("score", "score"),
-                ("evaluations", "evaluations"),
-                ("seconds", "search_seconds"),
-            ):
-                low, median, high = np.percentile([run.summary[key] for run in runs], _QUARTILES)
+            samples = {name: [*values[label].values()] for name, values in self.indicators.items()}
+            samples |= {name: [run.summary[key] for run in runs] for name, key in figures.items()}
+            row = {"problem": self.name, "variant": label, "runs": len(runs)}
+            for name, values in samples.items():
+                low, median, high = np.percentile(values, QUARTILES)
                 row |= {f"{name}_median": median, f"{name}_iqr": high - low}
-            row["equal_hypervolume_median"] = np.median(
-                [self.hypervolume(run, self.budget) for run in runs]
-            )
-            rows.append({**row, "equal_evaluations": self.budget, "data": self.data_hash})
+            equal = np.median([self.hypervolume(run, self.budget) for run in runs])
+            row |= {"equal_hypervolume_median": equal, "equal_evaluations": self.budget}
+            row |= {"hypervolume_reference": self.reference_text, "igd_plus_to": self.target_name}
+            rows.append({**row, "data": self.runs[0].summary["data_hash"]})
         return pd.DataFrame(rows).sort_values("hypervolume_median", ascending=False, kind="stable")
+
+    def merits(self, indicator: str) -> dict[str, dict[int, float]]:
+        """Per variant and seed, signed so that higher is better."""
+        sign = -1 if indicator == "igd_plus" else 1
+        return {
+            label: {seed: sign * value for seed, value in values.items()}
+            for label, values in self.indicators[indicator].items()
+        }
 
     @cached_property
     def tests(self) -> dict[str, pd.DataFrame]:
-        measures: dict[str, Callable[[Result], float]] = {"hypervolume": self.hypervolume}
-        if self._most > 1.05 * self.budget:
-            measures[f"hypervolume at {self.budget:,} evaluations"] = lambda run: self.hypervolume(
-                run, self.budget
+        samples = {"hypervolume": self.merits("hypervolume"), "IGD+": self.merits("igd_plus")}
+        if self.most > 1.05 * self.budget:
+            samples[f"hypervolume at {self.budget:,} evaluations"] = self.measure(
+                lambda run: self.hypervolume(run, self.budget)
             )
         if self._one_scale:
-            measures["score"] = lambda run: -run.summary["score"]
-        return {name: pairwise(self.measure(of)) for name, of in measures.items()}
-
-    def draw_fronts(self, axes: Axes, labels: list[str] | None = None) -> None:
-        """For each value of the second objective, the lowest first objective reached within it."""
-        seen = np.unique(self._points[:, 1])
-        grid = seen if len(seen) <= 400 else np.linspace(seen[0], seen[-1], 400)
-
-        def attained(run: Result) -> Array:
-            front = run.front()
-            return np.where(front[:, 1] <= grid[:, None], front[:, 0], np.inf).min(axis=1)
-
-        self._draw_bands(axes, grid, attained, labels)
-        axes.set(xlabel=self.objectives[1], ylabel=self.objectives[0])
-
-    def draw_convergence(self, axes: Axes) -> None:
-        first = min(
-            run.discoveries[0, 0] for runs in self.variants.values() for run in runs.values()
-        )
-        grid = np.linspace(first, self._most, 50)
-
-        def progress(run: Result) -> Array:
-            alive = (grid >= run.discoveries[0, 0]) & (grid <= 1.02 * run.summary["evaluations"])
-            return np.array(
-                [
-                    self.hypervolume(run, g) if on else np.inf
-                    for g, on in zip(grid, alive, strict=True)
-                ]
-            )
-
-        self._draw_bands(axes, grid, progress, None)
-        axes.set(xlabel="evaluations", ylabel="hypervolume")
-
-    def _draw_bands(
-        self, axes: Axes, grid: Array, curve: Callable[[Result], Array], labels: list[str] | None
-    ) -> None:
-        for label in labels or self.table["variant"][:_MAX_CURVES]:
-            curves = np.sort([curve(run) for run in self.variants[label].values()], axis=0)
-            # Whole curves, since a run that has no value somewhere (inf) cannot be averaged.
-            low, median, high = curves[
-                np.round(np.array(_QUARTILES) / 100 * (len(curves) - 1)).astype(int)
-            ]
-            axes.plot(grid, median, drawstyle="steps-post", label=label[:70])
-            axes.fill_between(
-                grid, low, np.where(np.isfinite(high), high, np.nan), step="post", alpha=0.15
-            )
-        axes.legend(fontsize="small")
+            samples["score"] = self.measure(lambda run: -run.summary["score"])
+        return {name: pairwise(sample) for name, sample in samples.items()}

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from rbfmo.arrays import Array
+
 ALPHA = 0.05
 NO_DIFFERENCE, TOO_FEW = "no difference shown", "too few seeds to tell"
 BySeed = Mapping[int, float]  # seed: value, higher is better
@@ -61,14 +63,39 @@ def pairwise(samples: Mapping[str, BySeed]) -> pd.DataFrame:
     for (first, second), test, p in zip(
         pairs, tests, holm([test.p for test in tests]), strict=True
     ):
-        if p < ALPHA:
-            verdict = "first is better" if test.effect > 0 else "second is better"
-        else:
-            verdict = TOO_FEW if test.least_p * len(tests) >= ALPHA else NO_DIFFERENCE
+        verdict = _verdict(test, p, len(tests), ("first is better", "second is better"))
         rows.append((first, second, verdict, test.effect, p, test.seeds, test.name))
     return pd.DataFrame(
         rows, columns=["first", "second", "verdict", "effect", "p_holm", "seeds", "test"]
     )
+
+
+def against(samples: Mapping[str, BySeed], baseline: str) -> dict[str, str]:
+    """Each other variant's verdict against the baseline, as one family of tests."""
+    others = [label for label in samples if label != baseline and baseline in samples]
+    tests = [two_sample_test(samples[label], samples[baseline]) for label in others]
+    return {
+        label: _verdict(test, p, len(tests), ("better", "worse"))
+        for label, test, p in zip(others, tests, holm([test.p for test in tests]), strict=True)
+    }
+
+
+def _verdict(test: Test, p: float, tests: int, words: tuple[str, str]) -> str:
+    if p < ALPHA:
+        return words[test.effect <= 0]
+    return TOO_FEW if test.least_p * tests >= ALPHA else NO_DIFFERENCE
+
+
+def friedman(ranks: Array) -> float | None:
+    """The p of Friedman's test on (problems, variants); for two variants, of the sign test."""
+    if min(ranks.shape) < 2:
+        return None
+    if not (unequal := np.ptp(ranks, axis=1) > 0).any():
+        return 1.0
+    if ranks.shape[1] == 2:
+        wins = int((ranks[:, 0] < ranks[:, 1]).sum())
+        return float(stats.binomtest(wins, int(unequal.sum())).pvalue)
+    return float(stats.friedmanchisquare(*ranks.T).pvalue)
 
 
 def seeds_needed(pairs: int) -> int:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rbfmo.config.job import Job
-    from rbfmo.evolution.search import Search, State
+    from rbfmo.evolution.search import Search
+    from rbfmo.evolution.state import State
     from rbfmo.reporting.outcome import Outcome
     from rbfmo.runs.folder import RunFolder
 

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from mlflow import MlflowClient
 
     from rbfmo.config.job import Job
-    from rbfmo.evolution.search import Search, State
+    from rbfmo.evolution.search import Search
+    from rbfmo.evolution.state import State
     from rbfmo.reporting.outcome import Outcome, StoredModel
     from rbfmo.runs.folder import RunFolder
 
@@ -135,7 +136,8 @@ class _RunTracker(Tracker):
         for step in range(self._next_generation, len(state.history)):
             for island, record in zip(search.plan.specialities, state.history[step], strict=True):
                 points.append((f"islands/{island.name}/hypervolume", record.hypervolume, step))
-                points.append((f"islands/{island.name}/best_error", record.best, step))
+                bests = zip(search.problem.objectives, (record.best, *record.others), strict=False)
+                points += [(f"islands/{island.name}/best_{n}", best, step) for n, best in bests]
             points.append(
                 (_PROGRESS, sum(record.evaluations for record in state.history[step]), step)
             )

@@ -1,0 +1,1 @@
+# The problem's own islands, each with the algorithm that it names.

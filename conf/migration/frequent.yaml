@@ -1,0 +1,2 @@
+_target_: migration/periodic
+interval: 2

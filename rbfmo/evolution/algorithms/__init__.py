@@ -1,0 +1,1 @@
+"""Who on an island has children, and who survives."""

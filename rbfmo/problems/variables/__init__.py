@@ -1,0 +1,1 @@
+"""Problems with declared variables, and the operators that suit each kind."""

@@ -1,0 +1,71 @@
+"""The report's sections on which island and operator did what, and when."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rbfmo.arrays import Array
+from rbfmo.evolution.search import Search
+from rbfmo.evolution.state import State
+from rbfmo.reporting.outcome import Section
+from rbfmo.runs.results import island_name, operator_table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_PERIODS, _MAX_LAYERS = 20, 9
+
+
+def contributions(search: Search, state: State) -> list[Section]:
+    operators = Section(
+        "Operators",
+        "How many children each operator made, and how many of them entered the population, the "
+        "archive of the best points, and the final front. In the last two, a child counts for its "
+        "crossover if it had one.",
+        operator_table(search, state, search.front(state)),
+    )
+    if state.generation == 0:
+        return [operators]
+    names = [speciality.name for speciality in search.plan.specialities]
+    edges = np.unique(np.linspace(0, state.generation, _PERIODS + 1).round().astype(int))
+    spent = np.array([[record.evaluations for record in state.history[edge]] for edge in edges])
+    periods = [
+        Counter(
+            f"{island_name(search, found.island) or 'unknown'}: {found.operator or 'other'}"
+            for step in state.discoveries[start + 1 : end + 1]
+            for found in step
+        )
+        for start, end in pairwise(edges)
+    ]
+    found = {key: np.array([p[key] for p in periods]) for key in sorted(sum(periods, Counter()))}
+    effort = dict(zip(names, np.diff(spent, axis=0).T, strict=True))
+    sections = [
+        Section(
+            "Who found what, and when",
+            "The points that entered the archive, by island and operator.",
+            draw=lambda axes: _stack(axes, edges, found, "new points per generation"),
+        ),
+        Section(
+            "Where the effort went",
+            draw=lambda axes: _stack(axes, edges, effort, "evaluations per generation"),
+        ),
+    ]
+    return [*sections[not found : 1 + (len(names) > 1)], operators]
+
+
+def _stack(axes: Axes, edges: Array, counts: Mapping[str, Array], label: str) -> None:
+    largest = sorted(counts, key=lambda key: -counts[key].sum())[:_MAX_LAYERS]
+    layers = {key: values for key, values in counts.items() if key in largest}
+    if rest := [values for key, values in counts.items() if key not in largest]:
+        layers["all others"] = np.sum(rest, axis=0)
+    widths, below = np.diff(edges), np.zeros(len(edges) - 1)
+    for key, values in layers.items():
+        axes.bar(edges[:-1], values / widths, widths, below, align="edge", label=key)
+        below = below + values / widths
+    axes.set(xlabel="generation", ylabel=label)
+    axes.legend(fontsize="small", loc="upper left", bbox_to_anchor=(1, 1), reverse=True)
