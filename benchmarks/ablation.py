@@ -29,7 +29,7 @@ def island_variants(base: Any) -> dict[str, Any]:
         return {**base, "islands": {n: {**i, **change} for n, i in base["islands"].items()}}
 
     return {
-        "all members migrate": {**base, "emigrants": {**base["emigrants"], "count": 1000}},
+        "a fifth migrates": {**base, "emigrants": {**base["emigrants"], "count": None}},
         "no migration": {**base, "migration": {"_target_": "migration/none"}},
         "survival by hypervolume": on_each(algorithm="hypervolume"),
         "pymoo's NSGA-II": on_each(algorithm="nsga2"),

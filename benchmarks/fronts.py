@@ -201,9 +201,9 @@ class Wrapped(ElementwiseProblem):  # type: ignore[misc]
         out.update(zip("FG", values, strict=True) if self.n_ieq_constr else {"F": values})
 
 
-def combinatorial_run(name: str, method: str, seed: int) -> Any:
+def combinatorial_run(settings: str, method: str, seed: int) -> Any:
     own = [f"algorithm={method}"] if method in ("default", "nsga2") else []
-    job = search(f"problem={name}", f"search.max_evaluations={EVALUATIONS}", f"seed={seed}", *own)
+    job = search(*settings.split(), f"search.max_evaluations={EVALUATIONS}", f"seed={seed}", *own)
     if own:
         with Serial().open(job, 1) as workers:
             return points_of(job.front(job.finish(workers)))
@@ -213,14 +213,15 @@ def combinatorial_run(name: str, method: str, seed: int) -> Any:
         "pymoo, order": (PermutationRandomSampling(), OrderCrossover(), InversionMutation()),
     }[method]
     algorithm = NSGA2(POINTS, sampling=sampling, crossover=crossover, mutation=mutation)
-    return with_pymoo(algorithm, Wrapped(job.problem, int(name == "knapsack")), seed)
+    return with_pymoo(algorithm, Wrapped(job.problem, int("knapsack" in settings)), seed)
 
 
 def combinatorial() -> None:
     rows = []
     for name, rivals in (
-        ("knapsack", ("pymoo, two-point", "pymoo, uniform")),
-        ("salesman", ("pymoo, order",)),
+        ("problem=knapsack", ("pymoo, two-point", "pymoo, uniform")),
+        ("problem=knapsack problem.items=500", ("pymoo, two-point", "pymoo, uniform")),
+        ("problem=salesman", ("pymoo, order",)),
     ):
         fronts = {
             method: on_all_cores(combinatorial_run, [(name, method, s) for s in range(SEEDS)])

@@ -1,7 +1,13 @@
 """Small problems with known answers."""
 
+from dataclasses import replace
+
+import numpy as np
+from pymoo.core.survival import Survival
+
 from rbfmo import Problem
 from rbfmo.config.parts import load_settings
+from rbfmo.evolution.engines.serial import Serial
 from rbfmo.evolution.plan import Recipe
 from rbfmo.evolution.search import Search
 
@@ -31,6 +37,16 @@ def splice(first, second, problem, rng):
     return [first[:at] + second[at:], second[:at] + first[at:]]
 
 
+class TakingTurns(Survival):
+    """Keeps the best in another objective each time, so it needs its count of calls."""
+
+    calls = 0
+
+    def _do(self, problem, pop, *, n_survive, **_):
+        self.calls += 1
+        return pop[np.argsort(pop.get("F")[:, self.calls % 2], kind="stable")[:n_survive]]
+
+
 def search(problem, *, islands=2, interval=3, topology="ring", seed=0, **budget):
     settings = {
         "seed": seed,
@@ -45,3 +61,8 @@ def search(problem, *, islands=2, interval=3, topology="ring", seed=0, **budget)
     return Search(
         problem, load_settings(Recipe, settings, "").plan(problem.population, problem.generations)
     )
+
+
+def states(job, engine=None, state=None):
+    with (engine or Serial()).open(job, len(job.plan.specialities)) as workers:
+        return [replace(each, seconds=0.0) for each in job.evolve(workers, state)]

@@ -1,2 +1,2 @@
 _target_: emigrants/best
-count: null  # default: a fifth of the island
+count: 25

@@ -13,7 +13,7 @@ def merit_order(
 ) -> list[int]:
     """Return the positions of the best `count`, best first.
 
-    `thinning` chooses from the last front that fits; without it, crowding distance orders each.
+    Crowding distance orders each front, except that `thinning` chooses from the last that fits.
     Unlike pymoo's own survival, this sorts stably, so ties do not depend on the processor.
     """
     points = points_of(solutions)
@@ -27,13 +27,12 @@ def merit_order(
         ranked = np.array(list({solutions[i].objectives: i for i in ranked.tolist()}.values()))
         ranks[ranked] = moocore.pareto_rank(points[ranked])
         fitting = np.sort(ranks[ranked])[:count]
-        if thinning:
-            front = np.flatnonzero(ranks == fitting[-1])
-            kept = front[thinning(points[front], int((fitting == fitting[-1]).sum()))]
-            worth[kept] = np.arange(len(kept), 0, -1)
-        else:
-            for rank in np.unique(fitting):
-                front = np.flatnonzero(ranks == rank)
+        for rank in np.unique(fitting):
+            front = np.flatnonzero(ranks == rank)
+            if thinning and rank == fitting[-1]:
+                kept = front[thinning(points[front], int((fitting == rank).sum()))]
+                worth[kept] = np.arange(len(kept), 0, -1)
+            else:
                 worth[front] = calc_crowding_distance(points[front]) if len(front) > 2 else np.inf
     order = np.lexsort((rng.random(len(points)), -worth, ranks, violations))
     return order[:count].tolist()

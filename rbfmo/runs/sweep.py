@@ -23,15 +23,17 @@ def is_tuning(path: Path) -> bool:
 
 
 def like_its_siblings(job: Job, path: Path) -> Job:
-    """A job that starts on `resume` runs as its variant's other seeds did, whatever the defaults
-    and the YAML files have become since."""
+    """Where version 0.1 began a variant, its other seeds run on the same islands."""
 
     def variant(overrides: list[str]) -> list[str]:
         return [override for override in overrides if not override.startswith("seed=")]
 
     for run in run_folders(path):
         if variant(run.summary()["origin"]["overrides"]) == variant(job.origin.overrides):
-            return replace(job, settings={**run.job().settings, "seed": job.settings["seed"]})
+            if "algorithm" in (stored := run.job().settings):
+                break
+            parts = ("operators", "islands", "migration", "emigrants")
+            return replace(job, settings=job.settings | {part: stored[part] for part in parts})
     return job
 
 

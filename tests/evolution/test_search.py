@@ -5,18 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from toys import OnesAndZeros, search
+from toys import OnesAndZeros, search, states
 
 from rbfmo.errors import UserError
 from rbfmo.evolution import search as search_module
 from rbfmo.evolution.checkpoint import load_checkpoint, save_checkpoint
 from rbfmo.evolution.engines.processes import Processes
-from rbfmo.evolution.engines.serial import Serial
-
-
-def states(job, engine=None, state=None):
-    with (engine or Serial()).open(job, len(job.plan.specialities)) as workers:
-        return [replace(each, seconds=0.0) for each in job.evolve(workers, state)]
 
 
 def test_finds_a_known_front():

@@ -1,10 +1,23 @@
 import json
 from pathlib import Path
 
+import moocore
+import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
-from rbfmo.runs.comparison.statistics import NO_DIFFERENCE, holm, pairwise, two_sample_test
+from rbfmo.runs.comparison.block import Block
+from rbfmo.runs.comparison.charts import Charts
+from rbfmo.runs.comparison.statistics import (
+    NO_DIFFERENCE,
+    friedman,
+    holm,
+    pairwise,
+    two_sample_test,
+)
+from rbfmo.runs.comparison.variants import Result, group
+from rbfmo.runs.folder import run_folders
 
 QUICK = ("problem=pymoo", "search.population=8", "engine=serial", "report=false")
 
@@ -102,3 +115,49 @@ def test_runs_with_other_costs_or_references_are_not_ranked_together(cli, settin
     sweep(cli, "s", *settings, "search.generations=0", "seed=range(7)")
     out = cli("compare", "s").out
     assert "not ranked against each other" in out and "beats" not in out
+
+
+def test_friedman_and_the_sign_test_on_worked_examples():
+    assert friedman(np.array([[1, 2, 3]] * 4)) == pytest.approx(np.exp(-4))  # chi-squared 8, 2 df
+    assert friedman(np.array([[1, 2]] * 5 + [[1.5, 1.5]])) == pytest.approx(2 / 32)
+    assert friedman(np.array([[2, 2, 2]] * 3)) == 1 and friedman(np.array([[1, 2, 3]])) is None
+
+
+def test_the_table_for_a_paper(cli):
+    sweep(cli, "s", "problem.name=zdt1,dtlz2,osy", "search.generations=40,0", "seed=range(6)")
+    out = cli("compare", "s", "--baseline", "0").out
+    assert "3 / 0 / 0" in out and "over 3 problems: p = 0.25" in out
+    table = pd.read_csv("s/comparison.csv").set_index(["variant", "problem"])
+    longer = table.loc["search.generations=40"]
+    assert set(longer["igd_plus_verdict"]) == {"better"} and set(longer["igd_plus_rank"]) == {1}
+    assert longer["igd_plus_to"].tolist() == ["the true front"] * 2 + ["the best of all runs"]
+    x = np.linspace(0, 1, 1000)
+    fronts = [pd.read_csv(f"s/{job}/front.csv")[["f1", "f2"]] for job in range(6)]
+    expected = np.median([moocore.igd_plus(f, ref=np.c_[x, 1 - np.sqrt(x)]) for f in fronts])
+    assert longer.loc["zdt1", "igd_plus_median"] == pytest.approx(expected)
+    row = rf"zdt1 & \textbf{{{expected:#.4g} ({longer.loc['zdt1', 'igd_plus_iqr']:.2g}) $+$}} & "
+    assert row in Path("s/comparison.tex").read_text()
+    assert "dtlz2: Fronts" in Path("s/comparison.html").read_text()
+    assert "no single variant is '7'" in cli("compare", "s", "--baseline", "7").err
+
+
+def test_names_stay_text_in_latex(cli):
+    sweep(cli, "s", r"+islands.main.offspring=3,4", "search.max_evaluations=50,60")
+    Path("s/0/summary.json").write_text(
+        Path("s/0/summary.json").read_text().replace("offspring=3", r"offspring=\\input{x}%&")
+    )
+    cli("compare", "s")
+    text = Path("s/comparison.tex").read_text()
+    assert r"offspring=\textbackslash{}input\{x\}\%\& search.max\_evaluations=50" in text
+    assert r"\input" not in text
+
+
+def test_a_variant_keeps_its_colour_whatever_its_place(cli):
+    sweep(cli, "s", "search.generations=0,9")
+    runs = [Result.read(folder) for folder in run_folders(Path("s"))]
+    block = Block(group(runs, dict(zip(runs, "ab", strict=True))))
+    colours = []
+    for shown in ("ab", "ba"):
+        Charts(block, "ab", shown).fronts(axes := Figure().subplots())
+        colours.append({line.get_label(): line.get_color() for line in axes.lines})
+    assert colours[0] == colours[1] and colours[0]["a"] != colours[0]["b"]

@@ -77,6 +77,12 @@ def test_every_option_builds(cli, option):
         ("problem=pymoo search.mutation_probability=0.1", ["no effect", "islands.main."]),
         ("-m problem=pymoo search.crossover_probability=0.1,0.5", ["no effect"]),
         ("-m problem=pymoo algorithm=nsga2 migration.interval=1,2", ["only one island"]),
+        ("problem=pymoo islands.main.algorithm=nsga", ["islands.main.algorithm", "nsga3"]),
+        ("problem=pymoo algorithm=nsga2 islands.main.copies=4", ["no effect", "algorithm.island"]),
+        ("problem=pymoo algorithm=nsga3 operators.sbx.eta=4", ["no island uses"]),
+        ("problem=pymoo +algorithm._target_=toys.OnesAndZeros", ["a pymoo Survival"]),
+        ("problem=variables problem._target_=toys.OnesAndZeros", ["needs declared variables"]),
+        ("problem=salesman +problem.vtype=int", ["problem.vtype", "pymoo"]),
         ("engine=ray engine.address=me:secret@host:1", ["'...@host:1'"]),
     ],
 )

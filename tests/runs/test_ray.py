@@ -106,6 +106,27 @@ def test_a_plug_in_familys_folds_run_on_the_cluster(cluster, run, houses):
     assert Path("ray/front.csv").read_text() == run(*common).text("front.csv")
 
 
+def test_every_algorithm_gives_the_serial_front(cluster, run):
+    address, environment, _ = cluster
+    common = ["problem=pymoo", "problem.name=tnk", "tracking=none", "report=false"]
+    common += ["search.generations=12", "search.population=8", "migration.interval=2"]
+    names = ["default", "nsga2", "nsga3", "sms_emoa"]
+    on_ray = ["engine=ray", f"engine.address={address}", "hydra.sweep.dir=ray"]
+    command = [
+        sys.executable,
+        "-m",
+        "rbfmo",
+        "-m",
+        *common,
+        *on_ray,
+        f"algorithm={','.join(names)}",
+    ]
+    subprocess.run(command, env=environment, check=True, timeout=300)
+    for job, name in enumerate(names):
+        serial = run(*common, f"algorithm={name}")
+        assert Path(f"ray/{job}/front.csv").read_text() == serial.text("front.csv")
+
+
 def test_sigterm_saves_the_front_as_on_any_engine(cluster):
     address, environment, _ = cluster
     endless = ["problem=pymoo", "search.generations=1000000", "tracking=none", "report=false"]

@@ -148,3 +148,14 @@ def test_any_class_name_is_logged_under_a_key_of_its_own(run, mlflow_client, mon
     logged = mlflow_client.get_run(result.summary["mlflow_run_id"])
     assert sorted(v for k, v in logged.data.params.items() if ".costs." in k) == ["2", "3"]
     assert mlflow_client.get_experiment(logged.info.experiment_id).name == "mine"
+
+
+def test_a_name_starts_with_what_is_swept_and_metrics_name_the_objectives(cli, mlflow_client):
+    fixed = ("problem=salesman", "search.generations=1", "engine=serial", "report=false")
+    cli("-m", "seed=3,4", *fixed, "algorithm=default,nsga2", "hydra.sweep.dir=s")
+    summary = json.loads(Path("s/1/summary.json").read_text())
+    logged = mlflow_client.get_run(summary["mlflow_run_id"])
+    assert logged.info.run_name.startswith("algorithm=nsga2 seed=3 salesman ")
+    best = pd.read_csv("s/1/front.csv")["length2"].min()
+    for name in ("best_length2", "islands/main/best_length2"):
+        assert logged.data.metrics[name] == pytest.approx(best)

@@ -56,7 +56,7 @@ class VariableProblem(Problem[Vector]):
         ]
 
     def repaired(self, genomes: Sequence[Vector]) -> Sequence[Vector]:
-        if self.space.is_real:
+        if self.space.kinds == {"real"}:
             return genomes
         return as_genomes(self.space.snapped(np.array(genomes, float)))
 
@@ -71,7 +71,7 @@ class VariableProblem(Problem[Vector]):
     @cached_property
     def dtype(self) -> type:
         """Of a whole vector, as pymoo's operators and problems get it."""
-        kinds = set(self.space.kinds)
+        kinds = self.space.kinds
         return float if "real" in kinds else bool if kinds == {"binary"} else int
 
     @cached_property

@@ -94,14 +94,19 @@ class Space:
             self._columns[name] = slice(width, width := width + variable.width)
         columns = [v for v in self.variables.values() for _ in range(v.width)]
         self.low, self.high = np.array([v.bounds for v in columns], float).T
-        self.kinds = np.array([v.kind for v in columns])
-        self.numbers, self.labels = self.of("real", "integer"), self.of("binary", "choice")
-        self.orders = [self._columns[n] for n, v in self.variables.items() if v.permutation]
-        self._whole = self.of("integer", "binary", "choice")
-        self.is_real = len(self.of("real")) == width
+        kinds = np.array([v.kind for v in columns])
 
-    def of(self, *kinds: Kind) -> Indices:
-        return np.flatnonzero(np.isin(self.kinds, kinds))
+        def of(*wanted: Kind) -> Indices:
+            return np.flatnonzero(np.isin(kinds, wanted))
+
+        self.kinds = set(kinds)
+        self.numbers, self.bits, self.choices = of("real", "integer"), of("binary"), of("choice")
+        self.labels, self._whole = of("binary", "choice"), of("integer", "binary", "choice")
+        self.orders = [
+            np.arange(width)[self._columns[name]]
+            for name, variable in self.variables.items()
+            if variable.permutation and variable.width > 1
+        ]
 
     @property
     def names(self) -> list[str]:

@@ -89,12 +89,18 @@ class Jump(Step):
 
 
 def _in_one_variable(own: Array, moved: Array, space: Space, rng: Rng) -> Array:
-    """A label becomes any other."""
+    """A label becomes any other. A bit mostly trades with another, which keeps their sum."""
     if len(labels := space.labels):
         options = space.high[labels] + 1
         shift = rng.integers(1, np.maximum(options, 2), size=(len(own), len(labels)))
         moved[:, labels] = (own[:, labels] + shift) % options
     one: Mask = np.arange(own.shape[1]) == rng.integers(own.shape[1], size=(len(own), 1))
+    if len(bits := space.bits) > 1:
+        rows, flipped = np.arange(len(own)), one[:, bits]
+        opposite = own[:, bits] != (own[:, bits] * flipped).sum(axis=1, keepdims=True)
+        partner = (opposite + rng.random(opposite.shape)).argmax(axis=1)
+        trades = flipped.any(axis=1) & opposite[rows, partner] & (rng.random(len(own)) < 0.85)
+        one[rows, bits[partner]] |= trades
     return np.where(one, moved, own)
 
 

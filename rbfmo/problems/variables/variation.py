@@ -1,7 +1,6 @@
 """pymoo's crossovers and mutations, on all variables or each on the kind that it suits."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -35,7 +34,9 @@ class Crossover(BatchCrossover):
             (self.labels, space.labels, int),
             *((self.orders, order, int) for order in space.orders),
         ):
-            pairs[..., columns] = _on_part(operator, space, pairs, columns, dtype, rng)
+            if len(columns):
+                part = pairs[..., columns].astype(dtype)
+                pairs[..., columns] = _apply(operator, _box(space, columns), part, rng)
         return as_genomes(pairs.reshape(-1, pairs.shape[2]))
 
 
@@ -51,14 +52,14 @@ class Mutation(BatchMutation):
         space, vectors = problem.space, np.array(genomes, float)
         for operator, columns, dtype in (
             (self.numbers, space.numbers, float),
-            (self.bits, () if space.is_real else space.of("binary"), bool),
+            (self.bits, space.bits, bool),
             *((self.orders, order, int) for order in space.orders),
         ):
-            if share := len(space.low[columns] if np.size(columns) else ()) / len(space.low):
-                rows = np.flatnonzero(rng.random(len(vectors)) < share)[:, None]
-                at = np.arange(len(space.low))[columns]
-                vectors[rows, at] = _on_part(operator, space, vectors[rows[:, 0]], at, dtype, rng)
-        if not space.is_real and len(choices := space.of("choice")):
+            if len(columns):
+                chosen = rng.random(len(vectors)) < len(columns) / len(space.low)
+                if (part := vectors[at := np.ix_(chosen, columns)].astype(dtype)).size:
+                    vectors[at] = _apply(operator, _box(space, columns), part, rng)
+        if len(choices := space.choices):
             # pymoo's own mutation of choices, which draws them anew, needs them as objects.
             drawn = rng.integers(space.high[choices] + 1, size=(len(vectors), len(choices)))
             changed = rng.random(drawn.shape) < min(0.5, 1 / len(space.low))
@@ -87,19 +88,8 @@ class WholeMutation(BatchMutation):
         return as_genomes(_apply(self.operator, problem.as_array_problem, vectors, rng))
 
 
-def _on_part(
-    operator: Any, space: Space, vectors: Array, columns: Any, dtype: type, rng: np.random.Generator
-) -> Array:
-    part = vectors[..., columns]
-    if part.size == 0 or (dtype is int and part.shape[-1] == 1 and isinstance(columns, slice)):
-        return part
-    bounds = _box(space.low[columns].tobytes(), space.high[columns].tobytes())
-    return _apply(operator, bounds, part.astype(dtype), rng)
-
-
-@lru_cache(64)
-def _box(low: bytes, high: bytes) -> PymooProblem:
-    return PymooProblem(len(np.frombuffer(low)), xl=np.frombuffer(low), xu=np.frombuffer(high))
+def _box(space: Space, columns: Indices) -> PymooProblem:
+    return PymooProblem(len(columns), xl=space.low[columns], xu=space.high[columns])
 
 
 def _apply(operator: Any, problem: PymooProblem, X: Any, rng: np.random.Generator) -> Array:

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import moocore
 import numpy as np
+import pandas as pd
 import pytest
 from pymoo.problems import get_problem
 from pymoo.problems.many.dtlz import DTLZ7, ScaledProblem
@@ -93,3 +94,24 @@ def test_a_users_own_pymoo_problem_with_specialised_islands(run):
     assert result.front["x1"].between(-0.1, 2.1).all() and "b,gaussian" in result.text(
         "operators.csv"
     )
+
+
+def test_the_files_say_who_found_each_point(run):
+    result = run("problem=pymoo", "search.generations=40", "search.front_size=5", "report=true")
+    found = pd.read_csv(result.path / "discoveries.csv")
+    operators = pd.read_csv(result.path / "operators.csv").set_index(["island", "operator"])
+    bred = found[found["operator"] != "(start)"]
+    for column, points in (
+        ("archived", bred),
+        ("in_front", bred.merge(result.front[["f1", "f2"]])),
+    ):
+        counts = operators[column][operators[column] > 0]
+        assert counts.to_dict() == points.value_counts(["island", "operator"]).to_dict()
+    assert operators["in_front"].sum() == 5 and "Who found what" in result.text("report.html")
+
+
+def test_a_budget_can_be_raised_on_resume_but_not_lowered(run, cli):
+    result = run("problem=pymoo", "search.generations=null", "search.max_evaluations=200")
+    assert "200 already" in cli("resume", str(result.path), "search.max_evaluations=150").err
+    cli("resume", str(result.path), "search.max_evaluations=333")
+    assert result.summary["evaluations"] == 333
