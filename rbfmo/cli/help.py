@@ -3,13 +3,14 @@
 from rbfmo.paths import CONF
 
 _TEXT = """\
-rbfmo evolves small, readable models and shows the trade-off between error and size.
+rbfmo finds fronts of several objectives, and evolves small models that trade error against size.
 
 Run
   rbfmo                        networks for the test function f2
   rbfmo problem=concrete       bundled real data; also problem=german_credit
   rbfmo problem=regression data.path=FILE data.target=COLUMN     a number
   rbfmo problem=rules data.path=FILE data.target=COLUMN          a class
+  rbfmo problem=pymoo problem.name=dtlz2 algorithm=nsga3         a test problem
   rbfmo -m islands=p1,p4 'seed=range(10)'                        a sweep
   rbfmo -cn island_study                                         a ready sweep
   rbfmo --config-dir DIR experiment=mine                         your own YAML
@@ -29,6 +30,7 @@ Common settings (KEY=VALUE; add --cfg job to see them all)
   data.test_path=FILE      rows for a final, independent figure
   data.folds=10            cross-validate the whole search
   seed=1  search.generations=200  search.population=50  search.max_seconds=60
+  search.max_evaluations=20000  search.front_size=100
   engine.workers=4  migration.interval=10  hydra.run.dir=DIR
 
 Options (GROUP=OPTION)

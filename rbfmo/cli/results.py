@@ -1,11 +1,12 @@
 """Looking at finished runs: `compare` and `ui`."""
 
 import os
+import sys
 from pathlib import Path
 
 from rbfmo.cli.terminal import say, show_table, warn
 
-_ONLY_IN_FILES = ["hypervolume_iqr", "evaluations_median", "to", "reference"]  # to leave room
+_ONLY_IN_FILES = ["hypervolume_iqr", "evaluations_median", "target", "reference"]  # to leave room
 
 
 def compare(folder: Path, baseline: str | None) -> None:
@@ -22,6 +23,7 @@ def compare(folder: Path, baseline: str | None) -> None:
 def ui(port: int) -> None:
     from rbfmo.runs.tracking.store import ui_command
 
-    command = ui_command(Path.cwd(), port)
-    say(f"Starting MLflow at http://127.0.0.1:{port}/#/experiments (Ctrl-C stops it)")
+    command, page = ui_command(Path.cwd(), port)
+    say(f"Starting MLflow at {page} (Ctrl-C stops it)")
+    sys.stdout.flush()
     os.execv(command[0], command)

@@ -32,15 +32,23 @@ class Job:
         path = data.get("path") if isinstance(data, dict) else None  # it is not yet checked
         subject = PurePath(str(path).removeprefix("bundled:")).stem if path else None
         words = [choices.get("experiment"), subject or choices.get("problem")]
-        implied = ("problem=", "experiment=", "data.path=", "seed=", "tracking", "report=")
-        seed = f"seed={self.settings.get('seed')}"
-        swept = [
-            word
-            for word in (*(o for o in self.origin.overrides if not o.startswith("seed=")), seed)
-            if word.partition("=")[0].lstrip("+") in self.origin.axes
-        ]
-        words += [word for word in self.origin.overrides if not word.startswith(implied)]
-        return " ".join(dict.fromkeys(word for word in (*swept, *words, seed) if word))
+        implied = ("problem=", "experiment=", "data.path=", "tracking", "report=")
+        others = [word for word in self.origin.overrides if not word.startswith("seed=")]
+        swept = []
+        for word in (*others, f"seed={self.settings.get('seed')}"):
+            if (key := word.partition("=")[0].lstrip("+")) in self.origin.axes:
+                swept.append(_brief(key, word.partition("=")[2]))
+            elif key == "seed" or not word.startswith(implied):
+                words.append(word)
+        return " ".join(dict.fromkeys(word for word in (*swept, *words) if word))
+
+
+def _brief(key: str, value: str) -> str:
+    """A name speaks for itself; a number or a switch needs its key."""
+    if key == "data.path":
+        return PurePath(value).stem
+    named = value[:1].isalpha() and value.lower() not in ("true", "false", "none", "null")
+    return value if named else f"{key.rpartition('.')[2]}={value}"
 
 
 def allow_imports(folders: Iterable[str]) -> None:

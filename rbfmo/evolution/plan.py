@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 from pymoo.core.survival import Survival
 
 from rbfmo.config.names import NAMES
-from rbfmo.config.parts import Node, Probability, build, load_settings, unknown
+from rbfmo.config.parts import Node, Probability, build, load_settings, locate, unknown
 from rbfmo.errors import UserError
 from rbfmo.evolution.algorithms.base import Algorithm
 from rbfmo.evolution.algorithms.from_pymoo import WithSurvival
@@ -186,7 +186,7 @@ def _algorithm(node: str | Node, key: str) -> Algorithm:
         if node not in names:
             raise unknown(f"{key}: got {node!r}", node, names)
         node = {"_target_": f"algorithm/{node}"}
-    built = build(node, key)
-    if not isinstance(built, Algorithm | Survival):
+    if not (isinstance(kind := locate(node, key), type) and issubclass(kind, Algorithm | Survival)):
         raise UserError(f"{key}._target_: allowed: one of rbfmo's algorithms, or a pymoo Survival")
+    built = build(node, key)
     return built if isinstance(built, Algorithm) else WithSurvival(built)

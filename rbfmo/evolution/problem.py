@@ -1,14 +1,17 @@
 """What the search needs of a problem: genomes, and their objectives."""
 
+import math
+import reprlib
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from rbfmo.arrays import Array
+from rbfmo.errors import UserError
 
 Genome = TypeVar("Genome")
 FAILED = sys.float_info.max  # the violation of a genome that could not be evaluated
@@ -49,17 +52,22 @@ class SearchProblem(ABC, Generic[Genome]):
         """
 
     def violation(self, genome: Genome) -> float:
-        """Return how far the genome breaks the constraints: 0 if it keeps them."""
+        """Return how far the genome breaks the constraints: 0 or less if it keeps them."""
         return 0.0
 
     def evaluate_all(self, genomes: Sequence[Genome]) -> list[Solution[Genome]]:
         return [self._solution(g, self.evaluate(g), self.violation(g)) for g in genomes]
 
     def _solution(self, genome: Genome, values: Any, violation: float) -> Solution[Genome]:
-        values = list(values)
-        if len(values) == 2 and np.shape(values[0]) == (len(self.objectives),):
-            values, violation = values[0], violation + np.maximum(values[1], 0).sum()
-        return Solution(genome, tuple(map(float, values)), float(violation))
+        try:
+            objectives, constraints = _parts(values, self.objectives)
+            excess = sum(max(value, 0.0) for value in map(float, (violation, *constraints)))
+            return Solution(genome, objectives, excess)
+        except (TypeError, ValueError, KeyError):
+            raise UserError(
+                f"`evaluate` returned {reprlib.repr(values)}; allowed: a number for each of "
+                f"{', '.join(self.objectives)}, or the pair of those and a list of constraints"
+            ) from None
 
     def repaired(self, genomes: Sequence[Genome]) -> Sequence[Genome]:
         """Make valid whatever initialisers and operators have made."""
@@ -75,3 +83,21 @@ class SearchProblem(ABC, Generic[Genome]):
 
     def decode(self, data: Any) -> Any:
         return tuple(map(self.decode, data)) if isinstance(data, list) else data
+
+
+def _parts(values: Any, names: Sequence[str]) -> tuple[tuple[float, ...], Iterable[Any]]:
+    """The objectives and the constraints in what `evaluate` returned."""
+    constraints: Iterable[Any] = ()
+    if isinstance(values, Iterable) and not isinstance(values, Mapping):
+        values = list(values)
+        if len(values) == 2 and ((len(names) == 1 and _is_many(values[1])) or _is_many(values[0])):
+            values, constraints = values[0], np.ravel(values[1]).tolist()
+    if isinstance(values, Mapping):
+        values = [values[name] for name in names]
+    elif not _is_many(values):
+        values = [values] * (len(names) if math.isnan(values) else 1)
+    return tuple(map(float, values)), constraints
+
+
+def _is_many(value: Any) -> bool:
+    return isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0

@@ -67,9 +67,14 @@ class Search:
     def front(self, state: State) -> Solutions:
         """The result, by rising last objective."""
         if not (front := _front_of(tuple(self._candidates(state)), self.plan.front_size)):
+            if all(m.violation == FAILED for island in state.islands for m in island.members):
+                raise UserError(
+                    "every evaluation failed: an objective or a constraint was NaN or infinite, "
+                    "or was never set"
+                )
             raise UserError(
-                "the search found nothing that keeps the constraints and has finite objectives; "
-                "loosen the constraints, or raise search.generations or search.max_evaluations"
+                "the search found nothing that keeps the constraints; loosen them, or raise "
+                "search.generations or search.max_evaluations"
             )
         return front
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 import moocore
 import numpy as np
 from pymoo.operators.survival.rank_and_crowding.metrics import calc_crowding_distance
+from scipy.spatial.distance import cdist
 
 from rbfmo.arrays import Array, Indices
 from rbfmo.evolution.indicators import scaled
@@ -14,7 +15,7 @@ from rbfmo.evolution.indicators import scaled
 Thinning = Callable[[Array, int], Indices]
 
 MOST_PAIRED = 3_000  # the distances of more points would not fit the memory or the time
-_EXCESS_SHARE = 0.25  # dropped at a time, since a point that goes makes its neighbours count more
+_EXCESS_SHARE = 0.4  # dropped at a time, since a point that goes makes its neighbours count more
 
 
 def by_hypervolume(points: Array, count: int) -> Indices:
@@ -28,7 +29,7 @@ def by_hypervolume(points: Array, count: int) -> Indices:
 def by_distance(points: Array, count: int) -> Indices:
     """Drop, one at a time, the point that another comes nearest to dominating."""
     if len(points) > MOST_PAIRED:
-        return _by_worth(points, count, calc_crowding_distance)
+        return _by_worth(scaled(points), count, calc_crowding_distance)
     gaps = shortfalls(scaled(points))
     np.fill_diagonal(gaps, np.inf)
     if points.shape[1] == 2:
@@ -66,4 +67,10 @@ def _by_worth(points: Array, count: int, worth: Callable[[Array], Array]) -> Ind
         kept = kept[np.argsort(-worth(points[kept]), kind="stable")]
         if len(kept) <= count:
             return kept
-        kept = kept[: -math.ceil(_EXCESS_SHARE * (len(kept) - count))]
+        going = np.arange(len(kept) - math.ceil(_EXCESS_SHARE * (len(kept) - count)), len(kept))
+        if len(kept) <= MOST_PAIRED:
+            # Twins are each worth little only because of the other, so the better one waits.
+            apart = cdist(points[kept[going]], points[kept], "sqeuclidean")
+            apart[np.arange(len(going)), going] = np.inf
+            going = going[apart.argmin(axis=1) <= going]
+        kept = np.delete(kept, going)

@@ -76,9 +76,10 @@ class Catalogue(FromPymoo):
 def as_problem(built: Any, key: str = "problem._target_") -> Problem[Any]:
     if isinstance(built, PymooProblem):
         return FromPymoo(built)
-    if not isinstance(built, Problem) or not getattr(built, "objectives", None):
+    names = getattr(built, "objectives", None)
+    if not isinstance(built, Problem) or isinstance(names, str | int) or not names:
         raise UserError(
-            f"{key}: allowed: a pymoo Problem, or an rbfmo.Problem that names its `objectives`"
+            f"{key}: allowed: a pymoo Problem, or an rbfmo.Problem with a list of names as its `objectives`"
         )
     return built
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import secrets
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
@@ -41,7 +42,7 @@ def optimize(
     problem: Any,
     *,
     evaluations: int = 20_000,
-    seed: int = 0,
+    seed: int | None = 0,
     algorithm: str = "default",
     front_size: int | None = None,
     population: int | None = None,
@@ -52,13 +53,16 @@ def optimize(
     """Search for the front of a pymoo `Problem` or an `rbfmo.Problem`.
 
     A problem that declares no variables needs `crossovers` or `mutations` for its genomes.
+    With `seed=None`, each call differs.
     """
     problem = as_problem(problem, "problem")
     if algorithm not in (options := sorted(f.stem for f in (CONF / "algorithm").glob("*.yaml"))):
         raise unknown(f"algorithm: got {algorithm!r}", algorithm, options)
+    if callable(crossovers) or callable(mutations):
+        raise UserError("crossovers, mutations: allowed: lists of functions")
     settings = compose("problem=pymoo", f"algorithm={algorithm}")
     budget = {"max_evaluations": evaluations, "front_size": front_size, "population": population}
-    settings |= {"seed": seed, "search": budget}
+    settings |= {"seed": secrets.randbits(32) if seed is None else seed, "search": budget}
     if not (crossovers or mutations or isinstance(problem, VariableProblem)):
         warnings.warn(
             "the problem declares no variables and has no operators, so this is a random search; "

@@ -117,3 +117,8 @@ def test_the_knee(points, expected):
 
 def test_igd_plus_counts_only_what_is_behind_on_the_targets_scale():
     assert igd_plus(np.array([[-5.0, 100.0]]), np.array([[0.0, 100.0], [1.0, 0.0]])) == 0.5
+
+
+def test_of_two_twins_one_stays():
+    x = np.repeat(np.linspace(0, 1, 20), 2) + np.tile([0, 1e-6], 20)
+    assert len(set(by_hypervolume(np.column_stack([x, 1 - x]), 20) // 2)) == 20

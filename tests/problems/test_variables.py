@@ -201,3 +201,54 @@ def test_optimize_takes_operators_for_other_genomes_and_says_when_it_has_none():
 def test_optimize_names_its_own_arguments(settings, message):
     with pytest.raises(UserError, match=message):
         optimize(get_problem("sphere"), **settings)
+
+
+class Returning(VariableProblem):
+    def __init__(self, objectives, answer, violation=0):
+        super().__init__({"x": {"integer": [0, 3]}})
+        self.objectives, self._answer, self._violation = objectives, answer, violation
+
+    def evaluate(self, design):
+        return self._answer(design["x"])
+
+    def violation(self, design):
+        return self._violation
+
+
+@pytest.mark.parametrize(
+    ("objectives", "answer", "expected"),
+    [
+        (["a"], lambda x: x, [0]),
+        (["a"], lambda x: (x, [2 - x]), [2]),
+        (["a"], lambda x: ([x], 2 - x), [2]),
+        (["a", "b"], lambda x: np.array([x, -x]) if x != 2 else np.nan, [3, 1, 0]),
+        (["a", "b"], lambda x: {"b": -x, "a": x}, [3, 2, 1, 0]),
+        (["a", "b"], lambda x: ({"b": -x, "a": x}, np.array([x - 2, 1 - x])), [2, 1]),
+        (["a", "b"], lambda x: ((x, -x), [np.nan if x else 0]), [0]),
+    ],
+)
+def test_what_evaluate_may_return(objectives, answer, expected):
+    front = optimize(Returning(objectives, answer, violation=-1), evaluations=100).front
+    assert front["x"].tolist() == front["a"].tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        (lambda x: None, "returned None; allowed: a number for each of a, b"),
+        (lambda x: {0: x, 1: x}, "allowed: a number for each"),
+        (lambda x: (x, x, [x]), "allowed: a number for each"),
+        (lambda x: ((x, x), None), "allowed: a number for each"),
+        (lambda x: x, "names 2 objectives, but `evaluate` returned 1"),
+        (lambda x: (np.nan, x), "every evaluation failed"),
+        (lambda x: ((x, x), [1]), "nothing that keeps the constraints"),
+    ],
+)
+def test_what_evaluate_must_not_return(answer, message):
+    with pytest.raises(UserError, match=message):
+        optimize(Returning(["a", "b"], answer), evaluations=100)
+
+
+def test_without_a_seed_calls_differ():
+    first, second = (optimize(Salesman(), evaluations=50, seed=None).genomes for _ in range(2))
+    assert first != second

@@ -111,7 +111,15 @@ def test_the_store_may_be_in_a_folder_with_any_name(tmp_path, empty_store):
 def test_the_ui_listens_on_loopback_only(cli, tmp_path):
     assert "run rbfmo in this folder first" in cli("ui").err
     (tmp_path / "mlflow.db").touch()
-    assert "--host=127.0.0.1" in store.ui_command(tmp_path, 5000)
+    assert "--host=127.0.0.1" in store.ui_command(tmp_path, 5000)[0]
+
+
+def test_the_ui_opens_on_the_runs_of_the_last_experiment(run, mlflow_client, tmp_path):
+    for name in ("rbfmo", "other"):
+        run("problem=pymoo", "tracking=mlflow", f"tracking.experiment={name}")
+    number = mlflow_client.get_experiment_by_name("other").experiment_id
+    page = store.ui_command(tmp_path, 5000)[1]
+    assert page.endswith(f"/#/experiments/{number}/runs?workflowType=machine_learning")
 
 
 @pytest.mark.parametrize("relocate", [shutil.move, shutil.copytree])
@@ -155,7 +163,7 @@ def test_a_name_starts_with_what_is_swept_and_metrics_name_the_objectives(cli, m
     cli("-m", "seed=3,4", *fixed, "algorithm=default,nsga2", "hydra.sweep.dir=s")
     summary = json.loads(Path("s/1/summary.json").read_text())
     logged = mlflow_client.get_run(summary["mlflow_run_id"])
-    assert logged.info.run_name.startswith("algorithm=nsga2 seed=3 salesman ")
+    assert logged.info.run_name.startswith("nsga2 seed=3 salesman ")
     best = pd.read_csv("s/1/front.csv")["length2"].min()
     for name in ("best_length2", "islands/main/best_length2"):
         assert logged.data.metrics[name] == pytest.approx(best)

@@ -32,6 +32,10 @@ class VariableProblem(Problem[Vector]):
     generations = 170  # about 20,000 evaluations on the two default islands
     front_size = 100
 
+    def __init__(self, variables: Mapping[str, Any] | None = None) -> None:
+        if variables is not None:
+            self.variables = variables
+
     @abstractmethod
     def evaluate(self, design: Any) -> Sequence[Any]:
         """`design` maps each variable's name to its value."""

@@ -147,10 +147,15 @@ class Space:
             for name, variable in self.variables.items()
             for column in variable.values(vectors[:, self._columns[name]]).T
         ]
-        return pd.DataFrame(dict(zip(self.names, columns, strict=True))).infer_objects()
+        # Options of one type get that type. In a mix, pandas would turn None into NaN.
+        typed = (c.tolist() if len(set(map(type, c))) == 1 else c for c in columns)
+        return pd.DataFrame(dict(zip(self.names, typed, strict=True)))
 
 
 def _read(node: Any, key: str) -> Variable:
-    if isinstance(node, Mapping):  # arrays and ranges, as Python users give them
+    if isinstance(node, Mapping):
+        for kind in ("real", "integer"):
+            if kind in node and np.shape(node[kind]) != (2,):
+                raise UserError(f"{key}.{kind}: got {node[kind]!r}; allowed: [LOW, HIGH]")
         node = {k: list(v) if isinstance(v, np.ndarray | range) else v for k, v in node.items()}
     return load_settings(Variable, node, key)

@@ -35,7 +35,7 @@ class Crossover(BatchCrossover):
             *((self.orders, order, int) for order in space.orders),
         ):
             if len(columns):
-                part = pairs[..., columns].astype(dtype)
+                part: Array = pairs[..., columns].astype(dtype)
                 pairs[..., columns] = _apply(operator, _box(space, columns), part, rng)
         return as_genomes(pairs.reshape(-1, pairs.shape[2]))
 
@@ -57,7 +57,8 @@ class Mutation(BatchMutation):
         ):
             if len(columns):
                 chosen = rng.random(len(vectors)) < len(columns) / len(space.low)
-                if (part := vectors[at := np.ix_(chosen, columns)].astype(dtype)).size:
+                part: Array = vectors[at := np.ix_(chosen, columns)].astype(dtype)
+                if part.size:
                     vectors[at] = _apply(operator, _box(space, columns), part, rng)
         if len(choices := space.choices):
             # pymoo's own mutation of choices, which draws them anew, needs them as objects.

@@ -66,6 +66,7 @@ class Charts:
                 panel.set(
                     **dict(zip(("xlabel", "ylabel", "zlabel"), block.objectives, strict=True))
                 )
+                panel.locator_params(nbins=3)
                 panel.view_init(25, 45)
                 panel.set_box_aspect(None, zoom=0.85)
                 panel.tick_params(labelsize="x-small", pad=0)

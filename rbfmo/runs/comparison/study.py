@@ -77,7 +77,7 @@ class Study:
     def basis(self, indicator: str) -> tuple[str, list[str]]:
         """A column that says, for each problem, what the figures are measured against."""
         if indicator == "igd_plus":
-            return "to", [block.target_name for block in self.blocks]
+            return "target", [block.target_name for block in self.blocks]
         return "reference", [", ".join(f"{v:.4g}" for v in b.reference) for b in self.blocks]
 
     def sections(self) -> list[Section]:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from mlflow import MlflowClient
 
 _DATABASE, _ARTIFACTS = "mlflow.db", "mlruns"
-# Without it, the UI opens on its pages for language models.
+# Without it, the UI asks whether an experiment is about language models.
 _KIND = "mlflow.experimentKind"
 _EXPERIMENT_TAGS = {_KIND: "custom_model_development"}
 _ENVIRONMENT = {
@@ -139,7 +139,8 @@ def experiment_id(client: MlflowClient, name: str) -> str:
     return str(experiment.experiment_id)
 
 
-def ui_command(directory: Path, port: int) -> list[str]:
+def ui_command(directory: Path, port: int) -> tuple[list[str], str]:
+    """Return the server's command, and the address of its table of runs."""
     configure()
     uri = os.environ.get("MLFLOW_TRACKING_URI") or _sqlite(directory / _DATABASE)
     if uri.startswith(("http", "databricks")):
@@ -156,7 +157,24 @@ def ui_command(directory: Path, port: int) -> list[str]:
             connect(directory)  # the server would print the address, password and all, if it failed
     os.environ["MLFLOW_BACKEND_STORE_URI"] = uri  # an argument would show in the list of processes
     options = {"host": "127.0.0.1", "port": port, "workers": 1}
-    return [sys.executable, "-m", "mlflow", "server", *(f"--{k}={v}" for k, v in options.items())]
+    options["uvicorn-opts"] = "--log-level warning"  # or it would offer the bare address as well
+    flags = (f"--{key}={value}" for key, value in options.items())
+    # Without the type, the UI opens on its pages for language models.
+    page = f"http://127.0.0.1:{port}/#/experiments{_latest(uri)}?workflowType=machine_learning"
+    return [sys.executable, "-m", "mlflow", "server", *flags], page
+
+
+def _latest(uri: str) -> str:
+    """The path to the runs of the experiment that was last used, if there is one."""
+    from sqlalchemy import create_engine, exc, text
+
+    query = (
+        "SELECT experiment_id FROM runs WHERE lifecycle_stage = 'active' ORDER BY start_time DESC"
+    )
+    with suppress(exc.SQLAlchemyError), create_engine(uri).connect() as store:
+        if found := store.execute(text(query)).first():
+            return f"/{found[0]}/runs"
+    return ""
 
 
 def _sqlite(database: Path) -> str:
