@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
@@ -23,9 +24,10 @@ from scipy import stats
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import geometric_mean, main, on_all_cores, search, show
-from benchmarks.problems import ENGINEERING, PROBLEMS, STANDARD
+from benchmarks.problems import ENGINEERING, OTHERS, PROBLEMS, STANDARD
 from rbfmo import optimize
 from rbfmo.config.composition.compose import compose
+from rbfmo.errors import UserError
 from rbfmo.evolution.algorithms.from_pymoo import directions
 from rbfmo.evolution.engines.serial import Serial
 from rbfmo.evolution.indicators import igd_plus, reference_beyond, scaled, volume
@@ -42,7 +44,8 @@ Method = Callable[[Any, int], Any]  # from a problem and a seed to the objective
 
 def with_pymoo(algorithm: Any, problem: Any, seed: int) -> Any:
     found = minimize(problem, algorithm, ("n_eval", EVALUATIONS), seed=seed).pop
-    return moocore.filter_dominated(found.get("F")[found.get("feas")])
+    feasible = found.get("F")[found.get("feas")]
+    return moocore.filter_dominated(feasible) if len(feasible) else feasible
 
 
 def plain(name: str, problem: Any, seed: int) -> Any:
@@ -90,19 +93,25 @@ METHODS: dict[str, Method] = {
 
 def one_run(method: str, name: str, seed: int) -> tuple[Any, float]:
     problem = PROBLEMS[name]()
-    optimize(problem, evaluations=200)  # imports and the config are paid for once per process
+    optimize(PROBLEMS["zdt1"](), evaluations=9)  # imports and the config are paid for only once
     if "nsga3" in method:
         directions(problem.n_obj, POINTS)
     with threadpool_limits(1):
         began = time.process_time()
-        return METHODS[method](problem, seed), time.process_time() - began
+        front = np.empty((0, problem.n_obj))
+        with suppress(UserError):  # nothing feasible was found
+            front = METHODS[method](problem, seed)
+        return front, time.process_time() - began
 
 
 @cache
 def runs(method: str) -> Mapping[str, list[tuple[Any, float]]]:
     """SMS-EMOA takes minutes per run past three objectives, and is left out there."""
     names = [n for n in PROBLEMS if "sms_emoa" not in method or PROBLEMS[n]().n_obj <= 3]
-    names = [n for n in names if method not in RIVALS or n in STANDARD]
+    if method != "default" and not method.startswith("pymoo"):
+        names = [
+            n for n in names if n in (STANDARD if method in RIVALS else STANDARD | ENGINEERING)
+        ]
     tasks = [(method, name, seed) for name in names for seed in range(SEEDS)]
     found = iter(on_all_cores(one_run, tasks))
     return {name: [next(found) for _ in range(SEEDS)] for name in names}
@@ -128,7 +137,10 @@ def target(name: str) -> Any:
 
 
 def distances(method: str) -> dict[str, list[float]]:
-    return {n: [igd_plus(f, target(n)) for f, _ in found] for n, found in runs(method).items()}
+    return {
+        n: [igd_plus(f, target(n)) if len(f) else np.inf for f, _ in found]
+        for n, found in runs(method).items()
+    }
 
 
 def medians(*methods: str) -> pd.DataFrame:
@@ -142,12 +154,12 @@ def seconds(method: str) -> pd.Series:
 
 
 def summary(ratios: pd.Series) -> dict[str, float]:
-    return {
-        "standard": geometric_mean(ratios[list(STANDARD)]),
-        "engineering": geometric_mean(ratios[list(ENGINEERING)]),
-        "all": geometric_mean(ratios),
-        "worst": ratios.max(),
-    }
+    """Geometric means. A problem on which most runs find nothing feasible is counted apart."""
+    finite = ratios[np.isfinite(ratios)]
+    groups = {"standard": STANDARD, "engineering": ENGINEERING, "others": OTHERS, "all": PROBLEMS}
+    parts = {name: finite[finite.index.isin(group)] for name, group in groups.items()}
+    means = {name: geometric_mean(part) for name, part in parts.items() if len(part)}
+    return {**means, "worst": finite.max(), "infeasible": int(np.isinf(ratios).sum())}
 
 
 def best_of_pymoo() -> pd.Series:
@@ -164,8 +176,11 @@ def against_pymoo() -> None:
 
 def ablation() -> None:
     variants = ("default", "one population", "no migration", "even effort", "crowding", "SBX alone")
-    ratios = medians(*variants).div(best_of_pymoo(), axis=0)
-    cpu = {name: geometric_mean(seconds(name) / seconds("pymoo nsga2")) for name in variants}
+    ratios = medians(*variants).div(best_of_pymoo(), axis=0).dropna()
+    cpu = {
+        name: geometric_mean((seconds(name) / seconds("pymoo nsga2"))[ratios.index])
+        for name in variants
+    }
     show([{"variant": name, **summary(ratios[name]), "CPU": cpu[name]} for name in variants])
 
 

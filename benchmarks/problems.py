@@ -119,4 +119,9 @@ ENGINEERING: dict[str, Callable[[], Problem]] = {
     "car side, 4": partial(Unconstrained, "carside"),
     "water": partial(Formulas, water, [0.01] * 3, [0.45, 0.1, 0.1]),
 }
-PROBLEMS = STANDARD | ENGINEERING
+OTHERS: dict[str, Callable[[], Problem]] = {
+    **{name: _catalogue(name) for name in ("zdt2", "zdt3", "bnh", "ctp2", "mw2", "mw3", "mw5")},
+    **{f"{name}, 3": _catalogue(name, n_var=12, n_obj=3) for name in ("dtlz3", "dtlz7", "wfg8")},
+    **{f"{name}, 3": _catalogue(name) for name in ("c1dtlz1", "c2dtlz2")},
+}
+PROBLEMS = STANDARD | ENGINEERING | OTHERS

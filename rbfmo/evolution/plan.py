@@ -110,7 +110,7 @@ class Recipe:
     def usual_island(self) -> IslandSettings | None:
         """The algorithm's own, if this problem has its operators."""
         island = load_settings(IslandSettings, self.algorithm.get("island", {}), "algorithm.island")
-        return island if set(island.operators) & set(self.operators) else None
+        return island if island.operators and set(island.operators) <= set(self.operators) else None
 
     @property
     def island_settings(self) -> dict[str, IslandSettings]:

@@ -79,7 +79,7 @@ def as_problem(built: Any, key: str = "problem._target_") -> Problem[Any]:
     names = getattr(built, "objectives", None)
     if not isinstance(built, Problem) or isinstance(names, str | int) or not names:
         raise UserError(
-            f"{key}: allowed: a pymoo Problem, or an rbfmo.Problem with a list of names as its `objectives`"
+            f"{key}: allowed: a pymoo Problem, or an rbfmo.Problem that lists its `objectives`"
         )
     return built
 

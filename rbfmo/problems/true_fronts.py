@@ -17,10 +17,11 @@ def true_front(problem: PymooProblem) -> Array | None:
     """None if it is unknown, or if pymoo would have to download it."""
     try:
         with patch.object(Remote, "get_instance", side_effect=ConnectionRefusedError):
-            points = _computed(problem)
+            points = np.atleast_2d(_computed(problem)).astype(float)
     except Exception:  # whatever a problem's own formula raises, there is then no true front
         return None
-    return None if points is None else np.atleast_2d(points).astype(float)
+    usable = len(points) and points.shape[1:] == (problem.n_obj,) and np.isfinite(points).all()
+    return points if usable else None
 
 
 def _computed(problem: PymooProblem) -> Any:

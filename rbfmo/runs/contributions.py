@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -44,21 +45,18 @@ def contributions(search: Search, state: State) -> list[Section]:
     ]
     found = {key: np.array([p[key] for p in periods]) for key in sorted(sum(periods, Counter()))}
     effort = dict(zip(names, np.diff(spent, axis=0).T, strict=True))
-    sections = [
-        Section(
-            "Who found what, and when",
-            "The points that entered the archive, by island and operator.",
-            draw=lambda axes: _stack(axes, edges, found, "new points per generation"),
-        ),
-        Section(
-            "Where the effort went",
-            draw=lambda axes: _stack(axes, edges, effort, "evaluations per generation"),
-        ),
-    ]
-    return [*sections[not found : 1 + (len(names) > 1)], operators]
+    sections = []
+    if found:
+        draw = partial(_stack, edges, found, "new points per generation")
+        text = "The points that entered the archive, by island and operator."
+        sections.append(Section("Who found what, and when", text, draw=draw))
+    if len(names) > 1:
+        draw = partial(_stack, edges, effort, "evaluations per generation")
+        sections.append(Section("Where the effort went", draw=draw))
+    return [*sections, operators]
 
 
-def _stack(axes: Axes, edges: Array, counts: Mapping[str, Array], label: str) -> None:
+def _stack(edges: Array, counts: Mapping[str, Array], label: str, axes: Axes) -> None:
     largest = sorted(counts, key=lambda key: -counts[key].sum())[:_MAX_LAYERS]
     layers = {key: values for key, values in counts.items() if key in largest}
     if rest := [values for key, values in counts.items() if key not in largest]:

@@ -17,13 +17,17 @@ def refuse_idle(variants: Sequence[Mapping[str, Any]], overrides: Sequence[str])
     first, *others = (dict(_idle(settings)) for settings in variants)
     flat = [flatten(settings) for settings in variants]
     typed = {override.lstrip("+").partition("=")[0] for override in overrides}
+    problems = {values["problem._target_"] for values in flat}
     for key in dict.fromkeys(key for values in flat for key in values):
         group, _, name = key.partition(".")
         values = {str(each[key]) for each in flat if key in each}
         if group == "search" and values != {str(getattr(SearchSettings, name, None))}:
             typed.add(key)  # in an experiment's file
+        # An algorithm brings its island, and a problem its migration, whether or not they act.
+        brought = key.startswith("algorithm.island.") or (group in _MIGRATION and len(problems) > 1)
+        swept = len(values) > 1 and (key in typed or not brought)
         # One population is a usual baseline, and takes the other runs' migration settings as read.
-        if len(values) > 1 or (key in typed and group not in _MIGRATION):
+        if swept or (key in typed and group not in _MIGRATION):
             for start, reason in first.items():
                 if f"{key}.".startswith(f"{start}.") and all(start in idle for idle in others):
                     raise UserError(f"{key}: would have no effect, because {reason}")

@@ -14,15 +14,6 @@ from rbfmo.reporting.outcome import Outcome
 from rbfmo.storage import write_file, write_json
 
 DISCOVERIES, TRUE_FRONT = "discoveries.csv", "true_front.csv"
-_OPERATOR_COLUMNS = [
-    "island",
-    "operator",
-    "used",
-    "survived",
-    "survival_rate",
-    "archived",
-    "in_front",
-]
 _START = "(start)"
 
 
@@ -68,7 +59,8 @@ def operator_table(search: Search, state: State, front: Solutions) -> pd.DataFra
         for n, (speciality, island) in pairs
         for name in dict([*speciality.crossovers, *speciality.mutations])
     ]
-    return pd.DataFrame(rows, columns=_OPERATOR_COLUMNS)
+    counts = ["used", "survived", "survival_rate", "archived", "in_front"]
+    return pd.DataFrame(rows, columns=["island", "operator", *counts])
 
 
 def discovery_table(search: Search, state: State) -> pd.DataFrame:

@@ -161,3 +161,17 @@ def test_a_variant_keeps_its_colour_whatever_its_place(cli):
         Charts(block, "ab", shown).fronts(axes := Figure().subplots())
         colours.append({line.get_label(): line.get_color() for line in axes.lines})
     assert colours[0] == colours[1] and colours[0]["a"] != colours[0]["b"]
+
+
+def test_named_algorithms_are_swept_over_a_table_and_a_single_objective(cli):
+    quick = ("search.generations=1", "search.population=4", "tracking=none", "report=false")
+    for folder, settings in {
+        "table": ("problem=german_credit", "algorithm=nsga2,sms_emoa"),
+        "mixed": ("problem=german_credit,salesman", "algorithm=nsga2"),
+        "single": ("problem=pymoo", "problem.name=sphere,ackley", "algorithm=default,nsga2"),
+    }.items():
+        result = cli("-m", *settings, *quick, "engine=serial", f"hydra.sweep.dir=all/{folder}")
+        assert result.code == 0, result.err
+    assert cli("compare", "all").code == 0
+    single = pd.read_csv("all/comparison.csv").query("problem == 'sphere'")
+    assert single["igd_plus_median"].tolist() == pytest.approx(single["score_median"].tolist())
