@@ -70,7 +70,7 @@ def configured(overrides: tuple[str, ...], problem: Any, seed: int) -> Any:
 
 ONE_POPULATION = (
     "~islands.steps",
-    "search.population=120",
+    "search.population=140",
     "islands.main.algorithm=hypervolume",
     "islands.main.crossovers=[crossover,centroid,jump,differential,coordinate]",
 )

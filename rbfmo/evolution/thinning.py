@@ -15,7 +15,7 @@ from rbfmo.evolution.indicators import scaled
 Thinning = Callable[[Array, int], Indices]
 
 MOST_PAIRED = 3_000  # the distances of more points would not fit the memory or the time
-_EXCESS_SHARE = 0.4  # dropped at a time, since a point that goes makes its neighbours count more
+_EXCESS_SHARE = 0.6  # dropped at a time, since a point that goes makes its neighbours count more
 
 
 def by_hypervolume(points: Array, count: int) -> Indices:

@@ -28,8 +28,8 @@ class VariableProblem(Problem[Vector]):
 
     variables: Mapping[str, Any]
 
-    population = 60
-    generations = 170  # about 20,000 evaluations on the two default islands
+    population = 70
+    generations = 145  # about 20,000 evaluations on the two default islands
     front_size = 100
 
     def __init__(self, variables: Mapping[str, Any] | None = None) -> None:

@@ -35,11 +35,14 @@ class Step(BatchCrossover):
 
 
 class Centroid(Step):
-    """The mean of four neighbours, in which their errors cancel, and a small step from there."""
+    """The mean of four neighbours, in which their errors cancel, and a small step from there.
+
+    It draws inwards. Without that, the other steps settle early in optima on the bounds (WFG9).
+    """
 
     def _step(self, parents: Parents, chosen: Indices, space: Space, rng: Rng) -> Array:
         near = parents.near(chosen, 6, rng)
-        children = near[:4].mean(axis=0) + 0.5 * (near[4] - near[5])
+        children = near[:4].mean(axis=0) + 0.25 * (near[4] - near[5])
         if len(labels := space.labels):
             mixed = np.where(rng.random(children.shape) < 0.5, parents.vectors[chosen], near[0])
             children[:, labels] = mixed[:, labels]
