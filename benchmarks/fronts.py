@@ -62,7 +62,8 @@ def ours(name: str, problem: Any, seed: int) -> Any:
 
 
 def configured(overrides: tuple[str, ...], problem: Any, seed: int) -> Any:
-    settings = compose("problem=pymoo", f"search.max_evaluations={EVALUATIONS}", *overrides)
+    budget = (f"search.max_evaluations={EVALUATIONS}", f"search.front_size={POINTS}")
+    settings = compose("problem=pymoo", *budget, *overrides)
     job = optimisation(as_problem(problem), load_config({**settings, "seed": seed}))
     with Serial().open(job, 1) as workers:
         return points_of(job.front(job.finish(workers)))
