@@ -33,7 +33,7 @@ from rbfmo.evolution.engines.serial import Serial
 from rbfmo.evolution.indicators import igd_plus, reference_beyond, scaled, volume
 from rbfmo.evolution.problem import points_of
 from rbfmo.problems.from_pymoo import as_problem
-from rbfmo.problems.optimisation import optimisation
+from rbfmo.problems.searches import optimisation
 from rbfmo.problems.true_fronts import true_front
 from rbfmo.runs.config import load_config
 

@@ -1,4 +1,4 @@
-"""The problems of the `fronts` benchmark."""
+"""The problems of the `fronts` and `slow` benchmarks."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from pymoo.core.problem import Problem
 from pymoo.problems import get_problem
+
+from rbfmo import VariableProblem
 
 
 class Formulas(Problem):  # type: ignore[misc]
@@ -93,6 +95,44 @@ def water(a: Any, b: Any, c: Any) -> list[Any]:
     ]
 
 
+class MixedBeam(VariableProblem):
+    """The welded beam with a choice of material and of weld, and sizes in sixteenths of an inch.
+
+    After Deb and Goyal, "A combined genetic adaptive search for engineering design" (1996).
+    """
+
+    objectives = ("cost", "deflection")
+    variables = {  # noqa: RUF012
+        "material": {"choice": ["steel", "cast iron", "aluminium", "brass"]},
+        "four_sided": {"binary": True},
+        "weld": {"integer": [1, 32]},
+        "height": {"integer": [32, 160]},
+        "width": {"integer": [1, 32]},
+        "length": {"real": [0.5, 10]},
+    }
+
+    def evaluate(self, design: Any) -> Any:
+        strength, young, shear, weld_price, bar_price = {
+            "steel": (30e3, 30e6, 12e6, 0.1047, 0.0481),
+            "cast iron": (8e3, 14e6, 6e6, 0.0489, 0.0224),
+            "aluminium": (5e3, 10e6, 4e6, 0.5235, 0.2405),
+            "brass": (8e3, 16e6, 6e6, 0.5584, 0.2566),
+        }[design["material"]]
+        h, t, b = (design[name] / 16 for name in ("weld", "height", "width"))
+        length, force, span, four = design["length"], 6000, 14, design["four_sided"]
+        area = 2**0.5 * h * (length + t * four)
+        inertia = (h + t + length) ** 2 / 12 if four else (h + t) ** 2 / 4 + length**2 / 12
+        radius = np.hypot(length, h + t) / 2
+        direct, torsion = force / area, force * (span + length / 2) * radius / (area * inertia)
+        stress = np.sqrt(direct**2 + direct * torsion * length / radius + torsion**2)
+        buckling = 4.013 * t * b**3 * np.sqrt(young * shear) / (6 * span**2)
+        buckling *= 1 - t / (4 * span) * np.sqrt(young / shear)
+        cost = (1 + weld_price) * h**2 * (length + t * four) + bar_price * t * b * (span + length)
+        bending = 6 * force * span / (b * t**2)
+        limits = [stress / (0.577 * strength) - 1, bending / strength - 1, 1 - buckling / force]
+        return (cost, 4 * force * span**3 / (young * b * t**3)), limits
+
+
 def _catalogue(name: str, **settings: int) -> Callable[[], Problem]:
     return partial(get_problem, name, **settings)
 
@@ -125,3 +165,17 @@ OTHERS: dict[str, Callable[[], Problem]] = {
     **{f"{name}, 3": _catalogue(name) for name in ("c1dtlz1", "c2dtlz2")},
 }
 PROBLEMS = STANDARD | ENGINEERING | OTHERS
+
+SLOW_MAIN: dict[str, Callable[[], Any]] = {
+    "zdt1": _catalogue("zdt1", n_var=8),
+    "zdt3": _catalogue("zdt3", n_var=6),
+    "dtlz2, 3": _catalogue("dtlz2", n_var=6, n_obj=3),
+    **{name: _catalogue(name) for name in ("osy", "welded_beam")},
+    "mixed beam": MixedBeam,
+}
+SLOW_OTHERS: dict[str, Callable[[], Any]] = {
+    "zdt2": _catalogue("zdt2", n_var=6),
+    "dtlz7, 3": _catalogue("dtlz7", n_var=6, n_obj=3),
+    **{name: _catalogue(name) for name in ("tnk", "kursawe", "truss2d")},
+    **{n: ENGINEERING[n] for n in ("pressure vessel", "disc brake", "crash", "car side", "water")},
+}

@@ -24,6 +24,8 @@ search:
   max_evaluations: null
   max_seconds: null
   front_size: null
+  batch: null
+  start: null
   crossover_probability: 0.5
   mutation_probability: 0.5
   same_start: false

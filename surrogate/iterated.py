@@ -122,13 +122,8 @@ class IteratedProposer:
         anywhere = np.where(space.numeric, low + (high - low) * (anywhere + 1) / 2, anywhere)
         reaches = radius * 10 ** rng.uniform(-2, -0.3, (_CANDIDATES, 1))
         nearby = best + space.numeric * reaches * rng.normal(size=(_CANDIDATES, space.width))
-        owner = np.repeat(
-            np.arange(len(space)), [dimension.width for dimension in space.dimensions.values()]
-        )
-        one_changed = np.where(
-            owner == rng.integers(len(space), size=(_CANDIDATES, 1)), anywhere[:_CANDIDATES], best
-        )
-        return np.vstack([anywhere, nearby, one_changed])
+        changed = space.owners == rng.integers(len(space), size=(_CANDIDATES, 1))
+        return np.vstack([anywhere, nearby, np.where(changed, anywhere[:_CANDIDATES], best)])
 
     def _beside(self, point: Array, rng: np.random.Generator) -> Array:
         """Not quite the same point, in case the objective seeds itself from its settings."""

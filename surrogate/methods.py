@@ -1,5 +1,6 @@
 """The two methods. PyTorch loads when one starts."""
 
+from surrogate.goals import Goals
 from surrogate.proposer import Proposer
 from surrogate.settings import IteratedSettings, PaperSettings
 from surrogate.space import Space
@@ -12,6 +13,11 @@ class Iterated(IteratedSettings):
         from surrogate.iterated import IteratedProposer
 
         return IteratedProposer(self.samples, space, seed)
+
+    def start_front(self, space: Space, goals: Goals, seed: int) -> Proposer:
+        from surrogate.fronts.proposer import FrontProposer
+
+        return FrontProposer(self.samples, space, goals, seed)
 
 
 class Paper(PaperSettings):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from surrogate.errors import TuningError
+from surrogate.goals import Limits
 from surrogate.proposer import Method
 from surrogate.result import Result
 from surrogate.space import Dimension, Params
@@ -13,22 +14,34 @@ from surrogate.study import Study
 
 
 def minimize(
-    objective: Callable[..., float],
+    objective: Callable[..., Any],
     space: Mapping[str, Dimension],
     budget: int = 60,
     *,
+    objectives: Mapping[str, str] | None = None,
+    constraints: Limits | None = None,
     seed: int = 0,
     method: Method | None = None,
     start: Params | None = None,
     path: str | Path | None = None,
 ) -> Result:
-    """Call `objective(params)` at most `budget` times, and return the best settings.
+    """Call `objective(params)` at most `budget` times, and return the best settings or front.
 
     An objective with a parameter called `seed` gets a new one in each call, and the winner is
     confirmed on fresh ones. See `Study` for the other arguments.
     """
     seeded = "seed" in inspect.signature(objective).parameters
-    study = Study(space, budget, seed=seed, method=method, start=start, seeded=seeded, path=path)
+    study = Study(
+        space,
+        budget,
+        objectives=objectives,
+        constraints=constraints,
+        seed=seed,
+        method=method,
+        start=start,
+        seeded=seeded,
+        path=path,
+    )
     failure = None
     try:
         while trials := study.ask():

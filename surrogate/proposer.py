@@ -16,7 +16,7 @@ class Evidence:
     """The trials so far, as points of the space."""
 
     points: Array
-    values: Array
+    values: Array  # (points,) or, for a front, (points, outputs)
     failed: Array
     pending: Array
     roles: list[str]  # of every trial, in order

@@ -14,41 +14,31 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from surrogate.ensemble import Ensemble
+from surrogate.goals import Goals
 from surrogate.result import Result
-from surrogate.space import Choice, Params, Space
+from surrogate.space import Choice, Params
 from surrogate.study import Study
-
-
-def importance(model: Ensemble, space: Space) -> dict[str, float]:
-    """The share of the model's variance that involves each setting, by Jansen's estimator."""
-    rng = np.random.default_rng(0)
-    base, other = (space.spread(rng.random((1024, len(space)))) for _ in range(2))
-    heights, effects = model.estimate(base)[1], {}
-    for name, coordinates in space.slices.items():
-        changed = base.copy()
-        changed[:, coordinates] = other[:, coordinates]
-        effects[name] = float(
-            np.mean((model.estimate(changed)[1] - heights) ** 2) / 2 / (heights.var() or 1.0)
-        )
-    return effects
+from surrogate.trials import Trial
 
 
 def write_report(study: Study, result: Result, path: Path) -> None:
-    charts: dict[str, Callable[[Figure], None]] = {
-        "Progress": lambda figure: _progress(figure, result)
-    }
+    goals, names = study.goals, list(study.space.dimensions)
+    outputs = goals.names if goals else ["result"]
+    charts: dict[str, Callable[[Figure], None]] = {}
+    if goals and goals.count > 1:
+        charts["Front"] = lambda figure: _front(figure, goals, study.observed, result)
+    charts["Progress"] = lambda figure: _progress(figure, result, outputs)
     if len(study.observed) > 3:
+        charts["Importance"] = lambda figure: _importance(figure, study.importance())
+    if len(study.observed) > 3 and not goals:
         model = study.model()
         charts["Predicted against observed"] = lambda figure: _predictions(figure, study, model)
-        charts["Importance"] = lambda figure: _importance(figure, importance(model, study.space))
         charts["Slices through the best settings"] = lambda figure: _slices(
             figure, study, model, result.params
         )
-    names = list(study.space.dimensions)
-    rows: list[list[Any]] = [["trial", "role", *names, "result"]]
+    rows: list[list[Any]] = [["trial", "role", *names, *outputs]]
     rows += [
-        [t.number, t.role, *(t.params.get(n, "") for n in names), t.error or t.value]
-        for t in result.trials
+        [t.number, t.role, *(t.params.get(n, "") for n in names), *_cells(t)] for t in result.trials
     ]
     source = (files(__package__) / "report.html").read_text(encoding="utf-8")
     page = jinja2.Template(source, autoescape=True, trim_blocks=True).render(
@@ -72,14 +62,51 @@ def _brief(value: Any) -> str:
     return f"{value:.5g}" if isinstance(value, float) else str(value)
 
 
-def _progress(figure: Figure, result: Result) -> None:
-    axes = figure.subplots()
-    for role in dict.fromkeys(trial.role for trial in result.trials):
-        points = [
-            (t.number, t.value) for t in result.trials if t.role == role and t.value is not None
-        ]
-        axes.plot(*np.reshape(points, (-1, 2)).T, "o", markersize=4, label=role.replace("_", " "))
-    axes.set(xlabel="trial", ylabel="result")
+def _cells(trial: Trial) -> list[Any]:
+    return [trial.error] if trial.error else [*_numbers(trial)]
+
+
+def _numbers(trial: Trial) -> list[float]:
+    return [*(trial.outputs or {}).values()] if trial.value is None else [trial.value]
+
+
+def _front(figure: Figure, goals: Goals, observed: list[Trial], result: Result) -> None:
+    """Each objective against the first."""
+    values = np.array(list(map(_numbers, observed)))
+    feasible = goals.feasible(values * goals.signs)
+    groups = (
+        ("breaks a constraint", "x", "0.6", values[~feasible]),
+        ("dominated", ".", "0.6", values[feasible]),
+        ("front", "o", "C0", [_numbers(t) for t in result.front]),
+        (
+            "most balanced",
+            "*",
+            "C3",
+            [_numbers(t) for t in result.front if t.params == result.params],
+        ),
+    )
+    figure.set_figheight(1.5 + 2.5 * (goals.count - 1))
+    for n, axes in enumerate(figure.subplots(goals.count - 1, squeeze=False).ravel(), start=1):
+        for label, marker, colour, points in groups:
+            if len(points):
+                shown = np.array(points)[:, [0, n]].T
+                axes.plot(*shown, marker, color=colour, label=label if n == 1 else None)
+        axes.set(xlabel=goals.names[0], ylabel=goals.names[n])
+    figure.legend(loc="outside right upper")
+
+
+def _progress(figure: Figure, result: Result, outputs: list[str]) -> None:
+    figure.set_figheight(2.5 + 1.5 * len(outputs))
+    panels = figure.subplots(len(outputs), sharex=True, squeeze=False).ravel()
+    for n, axes in enumerate(panels):
+        for role in dict.fromkeys(trial.role for trial in result.trials):
+            points = [
+                (t.number, _numbers(t)[n]) for t in result.trials if t.role == role and _numbers(t)
+            ]
+            label = None if n else role.replace("_", " ")
+            axes.plot(*np.reshape(points, (-1, 2)).T, "o", markersize=4, label=label)
+        axes.set_ylabel(outputs[n])
+    panels[-1].set_xlabel("trial")
     figure.legend(loc="outside right upper")
 
 
@@ -91,12 +118,15 @@ def _predictions(figure: Figure, study: Study, model: Ensemble) -> None:
     axes.set(xlabel="observed", ylabel="predicted from the other trials")
 
 
-def _importance(figure: Figure, effects: dict[str, float]) -> None:
-    names = sorted(effects, key=effects.__getitem__)
-    figure.set_figheight(1 + 0.3 * len(names))
-    axes = figure.subplots()
-    axes.barh(names, [effects[name] for name in names])
-    axes.set(xlabel="share of the model's variance that involves the setting")
+def _importance(figure: Figure, effects: dict[str, dict[str, float]]) -> None:
+    first = next(iter(effects.values()))
+    names = sorted(first, key=first.__getitem__)
+    figure.set_figheight(1.2 + 0.3 * len(names))
+    panels = figure.subplots(1, len(effects), sharex=True, sharey=True, squeeze=False).ravel()
+    for axes, (output, shares) in zip(panels, effects.items(), strict=True):
+        axes.barh(names, [shares[name] for name in names])
+        axes.set_title(output, fontsize="medium")
+    figure.supxlabel("share of the model's variance that involves the setting", fontsize="medium")
 
 
 def _slices(figure: Figure, study: Study, model: Ensemble, best: Params) -> None:

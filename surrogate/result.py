@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import stats
 
+from surrogate.goals import Goals
 from surrogate.space import Params
 from surrogate.trials import Trial
 
@@ -60,9 +62,69 @@ class Confirmation:
 
 @dataclass(frozen=True)
 class Result:
+    """On a front, `params` are its most balanced trial's, and `value` is the first objective."""
+
     params: Params
     value: float  # on fresh seeds if confirmed; else as observed or, under noise, as modelled
     trials: list[Trial]
-    confirmation: Confirmation | None
-    facts: dict[str, float]
     summary: str
+    front: list[Trial]  # by the first objective, best first; empty if no trial is feasible
+    confirmation: Confirmation | None = None
+    facts: dict[str, float] = field(default_factory=dict)
+
+
+def single_result(
+    trials: Sequence[Trial],
+    best: Trial,
+    value: float,
+    how: str,
+    confirming: Sequence[Trial],
+    start: Params | None,
+) -> Result:
+    params, lines = best.params, [f"Value: {value:.5g}, {how}."]
+    if confirmation := Confirmation.of(confirming):
+        params, value = confirming[0].params, confirmation.best.mean
+        lines = [
+            f"The search's best, on {confirmation.seeds} fresh seeds: "
+            f"{confirmation.best} (mean ± standard error)."
+        ]
+    if confirmation and confirmation.start and start is not None:
+        lines.append(
+            f"Starting settings, on the same seeds: {confirmation.start}. Gain: "
+            f"{confirmation.gain}."
+        )
+        if not confirmation.gained:
+            lines.append("Tuning gained nothing that these seeds can show.")
+        if confirmation.start.mean <= value:
+            params, value = start, confirmation.start.mean
+            lines.append("The starting settings are kept.")
+    elif params == start:
+        lines.append("Tuning gained nothing: these are the starting settings.")
+    summary = "\n".join([f"Best settings: {_spelled(params) or 'those of the start'}", *lines])
+    front = [trial for trial in (best, *trials) if trial.params == params][:1]
+    return Result(dict(params), value, list(trials), summary, front, confirmation)
+
+
+def front_result(goals: Goals, trials: Sequence[Trial], observed: Sequence[Trial]) -> Result:
+    values = goals.values([trial.outputs for trial in observed])
+    if not len(rows := goals.front(values)):
+        return Result({}, math.nan, list(trials), "No trial kept the constraints.", [])
+    points = values[rows, : goals.count]
+    spans = np.ptp(points, axis=0)
+    shortfalls = (points - points.min(axis=0)) / np.where(spans > 0, spans, 1)
+    best = observed[rows[np.linalg.norm(shortfalls, axis=1).argmin()]]
+    outputs = best.outputs or {}
+    lines = [f"Best settings: {_spelled(best.params)}", f"Outputs: {_spelled(outputs)}"]
+    if len(rows) > 1:
+        lines.append(f"They are the most balanced of {len(rows)} trials on the front.")
+    if infeasible := int((~goals.feasible(values)).sum()):
+        lines.append(f"{infeasible} of {len(trials)} trials broke a constraint.")
+    front = [observed[row] for row in rows]
+    return Result(dict(best.params), outputs[goals.names[0]], list(trials), "\n".join(lines), front)
+
+
+def _spelled(params: Params) -> str:
+    return " ".join(
+        f"{name}={value:.5g}" if isinstance(value, float) else f"{name}={value}"
+        for name, value in params.items()
+    )

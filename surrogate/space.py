@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
 from itertools import accumulate
 from typing import Any
 
@@ -16,7 +17,13 @@ Params = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Real:
+class _Setting:
+    # It applies only while each Choice that is named here has this option, or one of this list.
+    when: Mapping[str, Any] | None = field(default=None, kw_only=True, repr=False)
+
+
+@dataclass(frozen=True)
+class Real(_Setting):
     low: float
     high: float
     log: bool = False
@@ -60,6 +67,9 @@ class Real:
             )
         return np.clip(values, self.low, self.high).tolist()
 
+    def snap(self, coordinates: Array) -> Array:
+        return self.encode(self.decode(coordinates)) if self.step else coordinates.clip(-1, 1)
+
     def spread(self, quantiles: Array) -> Array:
         """Coordinates for numbers in [0, 1]. The end values get as large a share as the others."""
         reach = 1 + 1 / (self.levels - 1) * (not self.log)
@@ -87,7 +97,7 @@ class Integer(Real):
 
 
 @dataclass(frozen=True)
-class Choice:
+class Choice(_Setting):
     """Unordered options, with one coordinate each."""
 
     options: Sequence[Any]
@@ -117,6 +127,9 @@ class Choice:
     def decode(self, coordinates: Array) -> list[Any]:
         return [self.options[index] for index in coordinates.argmax(axis=1)]
 
+    def snap(self, coordinates: Array) -> Array:
+        return np.eye(self.width)[coordinates.argmax(axis=1)]
+
     def spread(self, quantiles: Array) -> Array:
         return np.eye(self.width)[np.minimum((quantiles * self.width).astype(int), self.width - 1)]
 
@@ -137,36 +150,43 @@ class Space:
             name: slice(end - d.width, end)
             for (name, d), end in zip(dimensions.items(), ends, strict=True)
         }
-        # The coordinates along which a gradient means something.
-        self.numeric = np.concatenate(
-            [np.full(d.width, isinstance(d, Real)) for d in dimensions.values()]
-        )
+        # Per coordinate: its dimension's number, and whether a gradient along it means something.
+        self.owners = np.repeat(np.arange(len(self)), [d.width for d in dimensions.values()])
+        self.numeric = np.array([isinstance(d, Real) for d in dimensions.values()])[self.owners]
+        self.low, self.high = np.where(self.numeric, -1.0, 0.0), np.ones(self.width)
+        self._conditions = _conditions(self.dimensions)
 
     def __len__(self) -> int:
         return len(self.dimensions)
 
     def __contains__(self, params: Params) -> bool:
-        return all(name in params and params[name] in d for name, d in self.dimensions.items())
+        idle = self._idle(params)
+        needed = ((name, d) for name, d in self.dimensions.items() if name not in idle)
+        return all(name in params and params[name] in d for name, d in needed)
+
+    def applicable(self, params: Params) -> Params:
+        """Without the settings that do not apply under these choices."""
+        idle = self._idle(params)
+        return {name: value for name, value in params.items() if name not in idle}
 
     def encode(self, params: Sequence[Params]) -> Array:
-        return np.hstack(
-            [d.encode([each[name] for each in params]) for name, d in self.dimensions.items()]
-        )
+        """A setting that does not apply is 0 in each of its coordinates."""
+        points = np.zeros((len(params), self.width))
+        for name, dimension in self.dimensions.items():
+            rows = [row for row, each in enumerate(params) if name in each]
+            points[rows, self.slices[name]] = dimension.encode([params[row][name] for row in rows])
+        return points
 
     def decode(self, points: Array) -> list[Params]:
         columns = [d.decode(points[:, self.slices[name]]) for name, d in self.dimensions.items()]
-        return [
-            dict(zip(self.dimensions, values, strict=True)) for values in zip(*columns, strict=True)
-        ]
+        rows = zip(*columns, strict=True)
+        return [self.applicable(dict(zip(self.dimensions, row, strict=True))) for row in rows]
 
     def snap(self, points: Array) -> Array:
         """Move each point to the nearest one that is a real setting."""
-        return np.hstack(
-            [
-                d.encode(d.decode(points[:, self.slices[name]]))
-                for name, d in self.dimensions.items()
-            ]
-        )
+        if self._conditions:
+            return self.encode(self.decode(points))
+        return np.hstack([d.snap(points[:, self.slices[n]]) for n, d in self.dimensions.items()])
 
     def spread(self, quantiles: Array) -> Array:
         """Points for rows of numbers in [0, 1], one per dimension."""
@@ -175,3 +195,32 @@ class Space:
                 [d.spread(q) for d, q in zip(self.dimensions.values(), quantiles.T, strict=True)]
             )
         )
+
+    def _idle(self, params: Params) -> set[str]:
+        idle = set()
+        for name, choice, options in self._conditions:
+            if choice in idle or choice not in params or params[choice] not in options:
+                idle.add(name)
+        return idle
+
+
+def _conditions(dimensions: Mapping[str, Dimension]) -> list[tuple[str, str, list[Any]]]:
+    """A setting, a choice, and the options that it needs; those of the choice itself come first."""
+    needs = {name: dimension.when or {} for name, dimension in dimensions.items()}
+    try:
+        order = [name for name in TopologicalSorter(needs).static_order() if name in needs]
+    except CycleError as error:
+        raise TuningError(f"when: these depend on each other: {', '.join(error.args[1])}") from None
+    conditions = []
+    for name in order:
+        if not isinstance(needs[name], Mapping):
+            raise TuningError(f"{name}: when: got {needs[name]!r}; allowed: {{CHOICE: OPTION}}")
+        for key, wanted in needs[name].items():
+            if not isinstance(choice := dimensions.get(key), Choice):
+                raise TuningError(f"{name}: when: {key!r} is not a Choice of this space")
+            several = isinstance(wanted, list | tuple) and wanted not in choice
+            options = list(wanted) if several else [wanted]
+            if not options or not all(option in choice for option in options):
+                raise TuningError(f"{name}: when: got {wanted!r}; {key} has {choice.options}")
+            conditions.append((name, key, options))
+    return conditions

@@ -1,8 +1,11 @@
-"""A study whose trials are the jobs of a Hydra sweep. It works in any app that returns a number."""
+"""A study whose trials are the jobs of a Hydra sweep. It works in any app that returns numbers."""
 
+import csv
+import json
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +19,22 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from surrogate.errors import TuningError
+from surrogate.goals import Goals, Limits
 from surrogate.proposer import Method
+from surrogate.result import Result
 from surrogate.space import Choice, Dimension, Integer, Params, Real
 from surrogate.study import Study
 
 log = logging.getLogger(__name__)
 
 _RECEIPT = ".trial_result"
+
+
+class _UnnamedError(TuningError):
+    """The task returned several numbers, and the sweeper was not told what they are."""
+
+
+_MISTAKES = (OmegaConfBaseException, _UnnamedError)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +45,9 @@ class Tuning:
     batch: int | None
     seed_key: str | None
     params: Mapping[str, str]
+    objectives: Mapping[str, str] | None
+    constraints: Limits | None
+    when: Mapping[str, Mapping[str, Any]]
 
     def run(
         self,
@@ -49,6 +64,7 @@ class Tuning:
         }
         if not space:
             raise TuningError("nothing to tune: give a setting a range, as in 'KEY=interval(0,1)'")
+        space = _conditional(space, self.when, parser)
         fixed = [str(o.input_line) for o in overrides.values() if not o.is_sweep_override()]
         # A seed that the user fixed or tunes is left alone.
         seeded = (
@@ -60,6 +76,8 @@ class Tuning:
         study = Study(
             space,
             self.budget,
+            objectives=self.objectives,
+            constraints=self.constraints,
             seed=self.seed,
             method=self.method,
             start=start,
@@ -69,7 +87,7 @@ class Tuning:
         OmegaConf.save(config, folder / "multirun.yaml")
         launcher = Plugins.instance().instantiate_launcher(
             hydra_context=context,
-            task_function=_WithReceipt(task, folder.absolute()),
+            task_function=_WithReceipt(task, folder.absolute(), study.goals),
             config=config,
         )
 
@@ -79,15 +97,15 @@ class Tuning:
         batch = self.batch or _parallel_jobs(config)
         for trial in study.trials:  # those that finished in a batch which was then interrupted
             if trial.pending and (receipt := folder / f"{_RECEIPT}_{trial.number}").exists():
-                study.tell(trial, receipt.read_text())
+                study.tell(trial, json.loads(receipt.read_text()))
         while trials := study.ask(batch):
             for run in _consecutive(trials):
                 jobs = [spelled(t.params) + [f"{self.seed_key}={t.seed}"] * seeded for t in run]
                 # `return_value` would raise a failure.
                 outcomes = [j._return_value for j in launcher.launch(jobs, run[0].number)]
-                mistakes = [o for o in outcomes if isinstance(o, OmegaConfBaseException)]
+                mistakes = [o for o in outcomes if isinstance(o, _MISTAKES)]
                 for trial, outcome in zip(run, outcomes, strict=True):
-                    if not isinstance(outcome, OmegaConfBaseException):
+                    if not isinstance(outcome, _MISTAKES):
                         study.tell(trial, outcome)
                 if mistakes:
                     raise TuningError(
@@ -97,10 +115,14 @@ class Tuning:
                 if not study.trials[int(receipt.name.rpartition("_")[2])].pending:
                     receipt.unlink()
         result = study.result()
-        _write_best(config, parser.parse_overrides(spelled(result.params)), folder / "best.yaml")
         from surrogate.report import write_report
 
         write_report(study, result, folder / "tuning.html")
+        if not result.params and study.goals:
+            raise TuningError(f"no trial kept the constraints; see {folder / 'tuning.html'}")
+        _write_best(config, parser.parse_overrides(spelled(result.params)), folder / "best.yaml")
+        if study.goals:
+            _write_front(result, list(space), study.goals.names, folder / "front.csv")
         log.info(
             "%s\nReport: %s\nRun the best with: --config-dir %s --config-name best",
             result.summary,
@@ -130,15 +152,44 @@ def dimension(override: Override) -> Dimension:
         raise TuningError(f"{override.key_or_group}: {error}") from None
 
 
+def _conditional(
+    space: dict[str, Dimension], when: Mapping[str, Mapping[str, Any]], parser: OverridesParser
+) -> dict[str, Dimension]:
+    """The space with its conditions, in which a key has no `+` and an option is a YAML value."""
+    keys = {key.lstrip("+"): key for key in space}
+
+    def tuned(key: str) -> str:
+        if key not in keys:
+            raise TuningError(f"hydra.sweeper.when: {key} is not tuned; allowed: {', '.join(keys)}")
+        return keys[key]
+
+    def options(key: str, wanted: Any) -> list[Any]:
+        spellings = _spellings(space[tuned(key)], parser)
+        values = wanted if isinstance(wanted, list) else [wanted]
+        return [next((text for text, v in spellings.items() if v == w), w) for w in values]
+
+    return space | {
+        tuned(key): replace(
+            space[tuned(key)], when={tuned(c): options(c, wanted) for c, wanted in needs.items()}
+        )
+        for key, needs in when.items()
+    }
+
+
+def _spellings(kind: Dimension, parser: OverridesParser) -> dict[str, Any]:
+    """What each option of a choice means."""
+    options = kind.options if isinstance(kind, Choice) else ()
+    return {option: parser.parse_override(f"key={option}").value() for option in options}
+
+
 def _current(config: DictConfig, space: Mapping[str, Dimension], parser: OverridesParser) -> Params:
     """The config's own values of the tuned keys. A key without one is simply not overridden."""
     current = {}
     for key, kind in space.items():
         value = config.hydra.runtime.choices.get(key) or OmegaConf.select(config, key.lstrip("+"))
         if isinstance(value, int | float | str):
-            options = kind.options if isinstance(kind, Choice) else ()
-            parsed = {o: parser.parse_override(f"key={o}").value() for o in options}
-            current[key] = next((o for o in options if parsed[o] == value), value)
+            meanings = _spellings(kind, parser).items()
+            current[key] = next((text for text, meaning in meanings if meaning == value), value)
     return current
 
 
@@ -163,15 +214,31 @@ class _WithReceipt:
 
     task: TaskFunction
     folder: Path
+    goals: Goals | None
 
     def __call__(self, config: DictConfig) -> Any:
         receipt = self.folder / f"{_RECEIPT}_{HydraConfig.get().job.num}"
         value = self.task(config)
-        if hasattr(value, "__float__"):
+        if not self.goals and isinstance(value, Mapping | list | tuple):
+            raise _UnnamedError(
+                "the task returns several numbers. Name them in order, as in "
+                "'hydra.sweeper.objectives={loss:min,speed:max}'"
+            )
+        with suppress(TypeError, ValueError):
+            text = json.dumps(self.goals.read(value) if self.goals else float(value))
             partial = receipt.with_name(f".partial{receipt.name}")
-            partial.write_text(repr(float(value)))
+            partial.write_text(text)
             partial.replace(receipt)
         return value
+
+
+def _write_front(result: Result, settings: list[str], outputs: list[str], path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        rows = csv.writer(file)
+        rows.writerow(["trial", *outputs, *(key.lstrip("+") for key in settings)])
+        for trial in result.front:
+            numbers = (trial.outputs or {}).values()
+            rows.writerow([trial.number, *numbers, *(trial.params.get(k, "") for k in settings)])
 
 
 def _write_best(config: DictConfig, overrides: Sequence[Override], path: Path) -> None:

@@ -7,32 +7,39 @@ from pathlib import Path
 from typing import Any
 
 from surrogate.errors import TuningError
+from surrogate.goals import Goals, Outputs
 from surrogate.space import Choice, Params, Space
 
-VERSION = 1
+VERSION = 2  # 1 has no goals and no outputs
 
 
 @dataclass(frozen=True)
 class Trial:
     number: int
     params: Params
-    role: str  # start, design, proposal, repeat or descent; confirm_best or confirm_start
+    role: str  # start, given, design, proposal, repeat or descent; confirm_best or confirm_start
     seed: int  # for objectives that take one
     value: float | None = None
     error: str | None = None
+    outputs: Outputs | None = None  # in the place of `value`, where the objectives have names
 
     @property
     def pending(self) -> bool:
-        return self.value is None and self.error is None
+        return self.value is None and self.error is None and self.outputs is None
 
 
 class Journal:
     """JSON lines: a header, then a trial each time it changes. A later line replaces an earlier."""
 
-    def __init__(self, path: Path, space: Space) -> None:
+    def __init__(self, path: Path, space: Space, goals: Goals | None) -> None:
         self._path, self._space = path, space
         described = {name: _describe(dimension) for name, dimension in space.dimensions.items()}
-        self._header = {"format": "surrogate study", "format_version": VERSION, "space": described}
+        self._header: dict[str, Any] = {
+            "format": "surrogate study",
+            "format_version": VERSION,
+            "space": described,
+        }
+        self._header["goals"] = goals and [goals.objectives, goals.constraints]
 
     def open(self) -> list[Trial]:
         """Return each change of a trial so far, in order. Starts the file if there is none."""
@@ -48,6 +55,10 @@ class Journal:
                 raise TuningError(f"{self._path} was written by a newer version of the tuner")
             if header["space"] != self._header["space"]:
                 raise TuningError(f"{self._path} holds a study of another space: {header['space']}")
+            if (goals := header.get("goals")) != self._header["goals"]:
+                raise TuningError(
+                    f"{self._path} holds a study of other objectives or constraints: {goals}"
+                )
             changes = [Trial(**{**line, "params": self._read_params(line)}) for line in lines]
             numbers = list(dict.fromkeys(trial.number for trial in changes))
             if numbers != list(range(len(numbers))):
@@ -85,6 +96,8 @@ class Journal:
 def _describe(dimension: Any) -> Any:
     """As it reads back from JSON. Functions and classes go by name, since their address changes."""
     described = {"kind": type(dimension).__name__, **vars(dimension)}
+    if not dimension.when:
+        del described["when"]
     return json.loads(
         json.dumps(described, default=lambda o: getattr(o, "__name__", type(o).__name__))
     )

@@ -8,7 +8,7 @@ from typing import Any
 from hydra.core.config_store import ConfigStore
 from hydra.plugins.sweeper import Sweeper
 from hydra.types import HydraContext, TaskFunction
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 
 @dataclass
@@ -32,6 +32,9 @@ class SurrogateConf:
     batch: int | None = None  # trials at a time; default: the launcher's n_jobs
     seed_key: str | None = "seed"  # the app's own seed, if it has one
     params: dict[str, str] | None = None
+    objectives: Any = None  # such as {loss: min, speed: max}, for a task that returns several
+    constraints: Any = None  # such as {memory: {max: 8}}
+    when: Any = None  # such as {momentum: {optimiser: sgd}}
 
 
 ConfigStore.instance().store(
@@ -40,7 +43,7 @@ ConfigStore.instance().store(
 
 
 class SurrogateSweeper(Sweeper):
-    def __init__(self, method: str, paper: Any, params: Any, **settings: Any) -> None:
+    def __init__(self, method: str, paper: Any, **settings: Any) -> None:
         from surrogate import Iterated, Paper, TuningError
         from surrogate.errors import require_torch
         from surrogate.sweeper import Tuning
@@ -52,7 +55,9 @@ class SurrogateSweeper(Sweeper):
                 raise TuningError(
                     f"hydra.sweeper.method: got {method!r}; allowed: {', '.join(methods)}"
                 )
-            self._tuning = Tuning(method=methods[method], params=params or {}, **settings)  # type: ignore[arg-type]
+            plain: Any = OmegaConf.to_container(OmegaConf.create(settings), resolve=True)
+            plain |= {name: plain[name] or {} for name in ("params", "when")}
+            self._tuning = Tuning(method=methods[method], **plain)  # type: ignore[arg-type]
 
     def setup(
         self, *, hydra_context: HydraContext, task_function: TaskFunction, config: DictConfig

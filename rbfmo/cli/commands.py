@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rbfmo.runs.folder import RunFolder, run_folders
 from rbfmo.runs.sweep import Sweep
-from rbfmo.runs.trust import naming_again, plugins, split_arguments
+from rbfmo.runs.trust import allowing_again, naming_again, plugins, program, split_arguments
 
 _START = Path.cwd()  # paths are shown relative to it, also after `resume` has changed directory
 
@@ -20,9 +20,15 @@ def resume_command(path: Path) -> str:
     if sweep := Sweep.load(path):
         folders, _, doubtful = split_arguments(sweep.arguments)
         folders = [os.path.normpath(Path(sweep.directory, folder)) for folder in folders]
-        targets = [name for run in run_folders(path) for name in plugins(run.job().settings)]
-        words = [*naming_again(targets, folders, every=True), *doubtful]
+        stored = [run.job().settings for run in run_folders(path)]
     else:
         job = RunFolder(path).job()
-        words = naming_again(plugins(job.settings), job.origin.plugin_folders)
-    return " ".join(["rbfmo resume", shown(path), *map(shlex.quote, words)])
+        stored, folders, doubtful = [job.settings], list(job.origin.plugin_folders), []
+    targets = [name for settings in stored for name in plugins(settings)]
+    programs = [named for settings in stored if (named := program(settings))]
+    words = [*naming_again(targets, folders, every=bool(sweep))]
+    words += allowing_again(programs, folders, path)
+    pairs = dict.fromkeys(zip(words[::2], words[1::2], strict=True))
+    return " ".join(
+        ["rbfmo resume", shown(path), *map(shlex.join, pairs), *map(shlex.quote, doubtful)]
+    )

@@ -98,6 +98,9 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument(
         "--import", dest="modules", help="an installed package that the run names", **trusted
     )
+    command.add_argument(
+        "--allow", dest="programs", help="a simulator's command or function, again", **trusted
+    )
 
     command = commands.add_parser("ui", description="Open MLflow on this folder's runs.")
     command.add_argument("--port", type=int, default=5000)

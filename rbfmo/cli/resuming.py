@@ -16,10 +16,14 @@ from rbfmo.runs.trust import Trust, split_arguments
 
 
 def resume(
-    folder: Path, changes: Sequence[str], folders: Sequence[str], modules: Sequence[str]
+    folder: Path,
+    changes: Sequence[str],
+    folders: Sequence[str],
+    modules: Sequence[str],
+    programs: Sequence[str],
 ) -> None:
     path = Path(os.path.abspath(folder))
-    trust = Trust(path, [os.path.abspath(each) for each in folders], modules)
+    trust = Trust(path, [os.path.abspath(each) for each in folders], modules, programs)
     # Otherwise a worker would import from the working directory, which the folder names.
     os.environ["PYTHONSAFEPATH"] = "1"
     if sweep := Sweep.load(path):

@@ -8,6 +8,7 @@ NAMES = {
     "problem/pymoo": "rbfmo.problems.from_pymoo:Catalogue",
     "problem/knapsack": "rbfmo.problems.combinatorial:Knapsack",
     "problem/salesman": "rbfmo.problems.combinatorial:Salesman",
+    "problem/simulator": "rbfmo.problems.slow.simulator.problem:Simulator",
     "model/network": "rbfmo.families.network.model:NetworkModel",
     "model/rules": "rbfmo.families.rules.model:RuleModel",
     "model/formula": "rbfmo.learning.model:Formula",

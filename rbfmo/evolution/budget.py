@@ -9,13 +9,15 @@ from rbfmo.errors import UserError
 from rbfmo.evolution.effort import divided, shares
 from rbfmo.evolution.state import Plan, State
 
-_PROBES = 32
+_PROBES, _FEW_PROBES, _SMALL_BUDGET = 32, 8, 500
 _REVIEW = 10  # generations between two looks at the islands' gains, and at whether all have stalled
 
 
 def probes(plan: Plan) -> int:
     """The evaluations that find the hypervolume's reference."""
-    return min(_PROBES, (plan.max_evaluations or 4 * _PROBES) // 4)
+    if plan.max_evaluations is None or plan.max_evaluations > _SMALL_BUDGET:
+        return _PROBES
+    return min(_FEW_PROBES, plan.max_evaluations // 4)
 
 
 def start_size(plan: Plan, probed: int) -> int | None:

@@ -1,7 +1,7 @@
 """An island between two epochs, as plain data, and how it starts."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 from typing import Any
@@ -15,6 +15,8 @@ from rbfmo.evolution.operators import Initialiser, Speciality
 from rbfmo.evolution.problem import FAILED, SearchProblem, Solution, Solutions
 
 _DRAWS_PER_MEMBER = 10  # a tiny search space may hold fewer genomes than the population
+
+Evaluator = Callable[[Sequence[Any]], list[Solution[Any]]]
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,8 @@ def initial_island(
     speciality: Speciality,
     start_seed: np.random.SeedSequence,
     own_seed: np.random.SeedSequence,
-    most: int | None = None,
+    most: int | None,
+    evaluator: Evaluator,
 ) -> Island:
     """Draw the first population from `start_seed`; the island evolves from `own_seed`."""
     rng = np.random.default_rng(start_seed)
@@ -84,7 +87,7 @@ def initial_island(
             break
     if refine:
         genomes.update(dict.fromkeys([refine(genome, problem, rng) for genome in genomes]))
-    solutions = evaluate(problem, list(dict.fromkeys(problem.repaired(list(genomes))))[:most])
+    solutions = evaluator(list(dict.fromkeys(problem.repaired(list(genomes))))[:most])
     empty = Island(
         members=(),
         rng_state=np.random.default_rng(own_seed).bit_generator.state,

@@ -26,6 +26,8 @@ class SearchSettings:
     max_evaluations: PositiveInt | None = None
     max_seconds: PositiveFloat | None = None
     front_size: PositiveInt | None = None
+    batch: Annotated[int, Field(ge=1, le=100_000)] | None = None  # evaluations at a time
+    start: str | None = None  # a table of known results
     crossover_probability: Probability = 0.5
     mutation_probability: Probability = 0.5
     same_start: bool = False
@@ -82,7 +84,11 @@ class Recipe:
             for key, island in self.island_settings.items()
             for speciality in self._specialities(key, island, population, operators)
         ]
-        if self.algorithm:
+        if self.on_models:
+            if len(self.algorithm) > 1:
+                raise UserError("algorithm: surrogate has no settings; see search.batch")
+            specialities = [Speciality(name="main", population=population, offspring=1)]
+        elif self.algorithm:
             node = {key: value for key, value in self.algorithm.items() if key != "island"}
             if not usual:
                 specialities = [replace(merged(specialities), name="main", adaptive=False)]
@@ -105,6 +111,21 @@ class Recipe:
             front_size=search.front_size,
             same_start=search.same_start,
         )
+
+    @property
+    def on_models(self) -> bool:
+        """Whether the search is `algorithm=surrogate`."""
+        return self.algorithm.get("_target_") == "algorithm/surrogate"
+
+    @property
+    def slow_setting(self) -> str | None:
+        """A setting, if there is one, that treats each evaluation as dear."""
+        asked = {
+            "algorithm=surrogate": self.on_models,
+            "search.batch": self.search.batch,
+            "search.start": self.search.start,
+        }
+        return next((key for key, value in asked.items() if value), None)
 
     @property
     def usual_island(self) -> IslandSettings | None:

@@ -5,7 +5,7 @@ import reprlib
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -22,6 +22,7 @@ class Solution(Generic[Genome]):
     genome: Genome
     objectives: tuple[float, ...]
     violation: float = 0.0
+    constraints: Sequence[float] = field(default=(), compare=False)  # not kept in checkpoints
 
 
 Solutions = Sequence[Solution[Any]]
@@ -37,6 +38,7 @@ class SearchProblem(ABC, Generic[Genome]):
     """
 
     objectives: Sequence[str]  # names; all are minimised
+    negated: Sequence[str] = ()  # objectives to maximise, which tables show with their sign back
     reference: Sequence[float] | None = None  # for hypervolume; default: from a fixed sample
     local_evaluations: int = 0  # operators that evaluate on their own add to this
 
@@ -61,13 +63,24 @@ class SearchProblem(ABC, Generic[Genome]):
     def _solution(self, genome: Genome, values: Any, violation: float) -> Solution[Genome]:
         try:
             objectives, constraints = _parts(values, self.objectives)
-            excess = sum(max(value, 0.0) for value in map(float, (violation, *constraints)))
-            return Solution(genome, objectives, excess)
+            limits = tuple(map(float, (violation, *constraints)))
+            excess = sum(max(value, 0.0) for value in limits)
+            return Solution(
+                genome, objectives, excess, limits if self._limits_genomes else limits[1:]
+            )
         except (TypeError, ValueError, KeyError):
             raise UserError(
                 f"`evaluate` returned {reprlib.repr(values)}; allowed: a number for each of "
                 f"{', '.join(self.objectives)}, or the pair of those and a list of constraints"
             ) from None
+
+    @property
+    def _limits_genomes(self) -> bool:
+        return type(self).violation is not SearchProblem.violation
+
+    @property
+    def signs(self) -> Array:
+        return np.array([-1.0 if name in self.negated else 1.0 for name in self.objectives])
 
     def repaired(self, genomes: Sequence[Genome]) -> Sequence[Genome]:
         """Make valid whatever initialisers and operators have made."""

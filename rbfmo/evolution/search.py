@@ -13,10 +13,10 @@ from rbfmo.errors import UserError
 from rbfmo.evolution import budget
 from rbfmo.evolution.archive import Archive, front_of
 from rbfmo.evolution.engines.base import Workers
-from rbfmo.evolution.epoch import Epoch, advance, record
+from rbfmo.evolution.epoch import Epoch, Turn, advance, record
 from rbfmo.evolution.indicators import reference_beyond
-from rbfmo.evolution.island import Island, evaluate, initial_island
-from rbfmo.evolution.problem import FAILED, SearchProblem, Solutions, points_of
+from rbfmo.evolution.island import Evaluator, Island, evaluate, initial_island
+from rbfmo.evolution.problem import FAILED, SearchProblem, Solution, Solutions, points_of
 from rbfmo.evolution.state import Discovery, Plan, State
 
 _MIN_ARCHIVE = 400
@@ -42,6 +42,11 @@ class Search:
             for _, operator in (*speciality.crossovers, *speciality.mutations):
                 self.problem.adapted(operator)  # so that it refuses one before any work
 
+    @property
+    def only_waits(self) -> bool:
+        """Whether a worker does nothing but wait for another program."""
+        return False
+
     def evolve(self, workers: Workers, state: State | None = None) -> Iterator[State]:
         """Yield the state after each epoch. The caller logs, saves or stops."""
         began = time.perf_counter() - (state.seconds if state else 0.0)
@@ -55,7 +60,10 @@ class Search:
             tick = time.perf_counter()
             most, offspring = budget.next_epoch(self.plan, state)
             generations = min(most, max(1, int(min(_EPOCH_SECONDS, limit - state.seconds) / pace)))
-            state = self._epoch(workers, self._migrate(state), archive, generations, offspring)
+            state = self._migrate(state)
+            state = self._after(
+                state, archive, self._epochs(workers, state, generations, offspring)
+            )
             pace = (time.perf_counter() - tick) / generations
             state = replace(state, seconds=time.perf_counter() - began)
             yield state
@@ -99,10 +107,9 @@ class Search:
     def _begin(self, workers: Workers) -> State:
         count = budget.probes(self.plan) if self.problem.reference is None else 0
         size = budget.start_size(self.plan, count)
-        starts = [(n, size) for n in range(len(self.plan.specialities))]
-        islands = list(workers(Search._initial, starts))
-        halves = [half for half in enumerate([count // 2, count - count // 2]) if half[1]]
-        probes = [solution for part in workers(Search._probe, halves) for solution in part]
+        return self._started(*self._first(workers, size, self._probes(count)))
+
+    def _started(self, islands: list[Island], probes: Solutions) -> State:
         islands[0] = replace(islands[0], evaluations=islands[0].evaluations + len(probes))
         reference = self._reference(probes, islands[0].members)
         found = [(s, n, "") for n, island in enumerate(islands) for s in island.members]
@@ -115,6 +122,18 @@ class Search:
             history=(tuple(record(island, reference) for island in islands),),
             discoveries=(discoveries,),
         )
+
+    def _probes(self, count: int) -> list[list[Any]]:
+        """Random genomes that no seed or variant changes, so that all runs share a reference."""
+        halves = zip(map(np.random.default_rng, (0, 1)), (count // 2, -(-count // 2)), strict=True)
+        return [[self.problem.sample(rng) for _ in range(size)] for rng, size in halves if size]
+
+    def _first(
+        self, workers: Workers, size: int | None, probes: list[list[Any]]
+    ) -> tuple[list[Island], Solutions]:
+        starts = [(n, size) for n in range(len(self.plan.specialities))]
+        islands = list(workers(Search._initial, starts))
+        return islands, [each for half in workers(Search._evaluate, probes) for each in half]
 
     def _reference(self, probes: Solutions, members: Solutions) -> tuple[float, ...]:
         if self.problem.reference is not None:
@@ -129,22 +148,19 @@ class Search:
         islands = self.plan.migration.exchange(state.islands, self.plan.specialities, rng)
         return replace(state, islands=islands, migrations=state.migrations + 1)
 
-    def _epoch(
-        self,
-        workers: Workers,
-        state: State,
-        archive: Archive,
-        generations: int,
-        offspring: Sequence[int],
-    ) -> State:
+    def _epochs(
+        self, workers: Workers, state: State, generations: int, offspring: Sequence[int]
+    ) -> list[Epoch]:
         tasks = [
-            (n, island, generations, offspring[n], state.reference)
+            (n, island, offspring[n], generations, state.reference)
             for n, island in enumerate(state.islands)
         ]
-        epochs = list(workers(Search._advance, tasks))
+        return list(workers(Search._advance, tasks))
+
+    def _after(self, state: State, archive: Archive, epochs: Sequence[Epoch]) -> State:
         newcomers = (
-            [(s, n, maker) for n, epoch in enumerate(epochs) for s, maker in epoch.newcomers[step]]
-            for step in range(generations)
+            [(s, n, maker) for n, arrived in enumerate(step) for s, maker in arrived]
+            for step in zip(*(epoch.newcomers for epoch in epochs), strict=True)
         )
         discoveries = [_noted(archive, found) for found in newcomers]
         return replace(
@@ -160,20 +176,20 @@ class Search:
 
     # The methods below run on the workers.
 
-    def _probe(self, task: tuple[int, int]) -> Solutions:
-        """Random genomes that no seed or variant changes, so that all runs share a reference."""
-        half, count = task
-        rng = np.random.default_rng(half)
-        return evaluate(self.problem, [self.problem.sample(rng) for _ in range(count)])
+    def _evaluate(self, genomes: Sequence[Any]) -> list[Solution[Any]]:
+        return evaluate(self.problem, genomes)
 
-    def _initial(self, task: tuple[int, int | None]) -> Island:
+    def _initial(self, task: tuple[int, int | None], evaluator: Evaluator | None = None) -> Island:
         index, most = task
         start = self._seed(_START_STREAM, 0 if self.plan.same_start else index)
-        own = self._seed(_ISLAND_STREAM, index)
-        return initial_island(self.problem, self.plan.specialities[index], start, own, most)
+        own, speciality = self._seed(_ISLAND_STREAM, index), self.plan.specialities[index]
+        return initial_island(
+            self.problem, speciality, start, own, most, evaluator or self._evaluate
+        )
 
     def _advance(self, task: tuple[int, Island, int, int, tuple[float, ...]]) -> Epoch:
-        return advance(self.problem, self.plan.specialities[task[0]], *task[1:])
+        turn = Turn(self.plan.specialities[task[0]], *task[1:3])
+        return advance(self.problem, [turn], *task[3:], self._evaluate)[0]
 
 
 def _noted(archive: Archive, found: Sequence[tuple[Any, int, str]]) -> tuple[Discovery, ...]:

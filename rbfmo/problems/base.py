@@ -70,8 +70,10 @@ class Problem(SearchProblem[Genome]):
         """Turn the front into the run's table, score and models."""
         points, table = front.objectives, front_table(self, front.solutions)
         score = float(points.min()) if points.shape[1] == 1 else -volume(points, front.reference)
-        recommended = int(table["recommended"].argmax())
-        figures = zip(self.objectives, points.min(axis=0), points[recommended], strict=True)
+        recommended, signs = int(table["recommended"].argmax()), self.signs
+        figures = zip(
+            self.objectives, *(signs * [points.min(axis=0), points[recommended]]), strict=True
+        )
         metrics = {
             f"{which}_{name}": float(value)
             for name, *values in figures
@@ -91,12 +93,8 @@ class Problem(SearchProblem[Genome]):
     def report(self, outcome: Outcome) -> list[Section]:
         """Return the problem's own parts of `report.html`."""
         points = outcome.table[list(self.objectives)]
-        return [
-            Section(
-                "Front",
-                draw=lambda axes: draw_front(axes, points, outcome.recommended, self.true_front),
-            )
-        ]
+        shown = (points, outcome.recommended, self.true_front, self.signs)
+        return [Section("Front", draw=lambda axes: draw_front(axes, *shown))]
 
 
 def front_table(problem: Problem[Any], solutions: Sequence[Solution[Any]]) -> pd.DataFrame:
@@ -105,7 +103,7 @@ def front_table(problem: Problem[Any], solutions: Sequence[Solution[Any]]) -> pd
 
     points = points_of(solutions)
     parts = (
-        pd.DataFrame(points, columns=list(problem.objectives)),
+        pd.DataFrame(points * problem.signs, columns=list(problem.objectives)),
         problem.columns([solution.genome for solution in solutions]),
         pd.DataFrame({"recommended": np.arange(len(points)) == knee(points)}),
     )

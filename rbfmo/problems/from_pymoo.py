@@ -54,7 +54,8 @@ class FromPymoo(VariableProblem):
             X = vectors.astype(self.dtype)
         F, G, H = self.pymoo.evaluate(X, return_values_of=["F", "G", "H"])
         excess = np.maximum(np.hstack([G, np.abs(H) - _EQUALITY_TOLERANCE]), 0).sum(axis=1)
-        return list(map(Solution, genomes, map(tuple, F.tolist()), excess.tolist()))
+        limits = np.hstack([G, H - _EQUALITY_TOLERANCE, -H - _EQUALITY_TOLERANCE]).tolist()
+        return list(map(Solution, genomes, map(tuple, F.tolist()), excess.tolist(), limits))
 
 
 class Catalogue(FromPymoo):

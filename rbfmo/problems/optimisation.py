@@ -1,25 +1,15 @@
 """An experiment whose result is the front of one search."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from rbfmo.evolution.engines.base import Workers
-from rbfmo.evolution.plan import Recipe
 from rbfmo.evolution.problem import Solutions
 from rbfmo.evolution.search import Search
 from rbfmo.evolution.state import State
 from rbfmo.problems.base import Front, Problem
-from rbfmo.problems.variables.problem import VariableProblem
 from rbfmo.reporting.outcome import Outcome, Section
-
-
-def optimisation(problem: Problem[Any], recipe: Recipe) -> "Optimisation":
-    if isinstance(problem, VariableProblem):
-        problem.check_names()
-    plan = recipe.plan(problem.population, problem.generations)
-    usual = max(problem.front_size, *(speciality.population for speciality in plan.specialities))
-    return Optimisation(problem, replace(plan, front_size=plan.front_size or usual))
 
 
 @dataclass(frozen=True)

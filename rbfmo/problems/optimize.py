@@ -19,7 +19,7 @@ from rbfmo.evolution.plan import Recipe
 from rbfmo.paths import CONF
 from rbfmo.problems.base import front_table
 from rbfmo.problems.from_pymoo import as_problem
-from rbfmo.problems.optimisation import optimisation
+from rbfmo.problems.searches import optimisation
 from rbfmo.problems.variables.problem import VariableProblem
 
 if TYPE_CHECKING:
@@ -41,11 +41,12 @@ class Result:
 def optimize(
     problem: Any,
     *,
-    evaluations: int = 20_000,
+    evaluations: int | None = None,
     seed: int | None = 0,
     algorithm: str = "default",
     front_size: int | None = None,
     population: int | None = None,
+    batch: int | None = None,
     n_jobs: int | None = None,
     crossovers: Sequence[Callable[..., Any]] = (),
     mutations: Sequence[Callable[..., Any]] = (),
@@ -53,7 +54,8 @@ def optimize(
     """Search for the front of a pymoo `Problem` or an `rbfmo.Problem`.
 
     A problem that declares no variables needs `crossovers` or `mutations` for its genomes.
-    With `seed=None`, each call differs.
+    `evaluations` is 20,000 by default, and 100 for `algorithm="surrogate"`. With `seed=None`, each
+    call differs.
     """
     problem = as_problem(problem, "problem")
     if algorithm not in (options := sorted(f.stem for f in (CONF / "algorithm").glob("*.yaml"))):
@@ -61,7 +63,10 @@ def optimize(
     if callable(crossovers) or callable(mutations):
         raise UserError("crossovers, mutations: allowed: lists of functions")
     settings = compose("problem=pymoo", f"algorithm={algorithm}")
+    if evaluations is None:
+        evaluations = settings["search"]["max_evaluations"] or 20_000
     budget = {"max_evaluations": evaluations, "front_size": front_size, "population": population}
+    budget |= {"batch": batch}
     settings |= {"seed": secrets.randbits(32) if seed is None else seed, "search": budget}
     if not (crossovers or mutations or isinstance(problem, VariableProblem)):
         warnings.warn(

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def draw_front(
-    axes: Axes, front: pd.DataFrame, recommended: int | None = None, true: Array | None = None
+    axes: Axes, front: pd.DataFrame, recommended: int | None, true: Array | None, signs: Array
 ) -> None:
     """A scatter for two objectives, and parallel coordinates for any other number."""
     points, names = front.to_numpy(float), list(front.columns)
@@ -28,7 +28,7 @@ def draw_front(
             axes.plot(*points[recommended], "*", color="C3", markersize=14, label="recommended")
         axes.set(xlabel=names[0], ylabel=names[1])
     else:
-        heights = parallel_axes(axes, names, points)(points)
+        heights = parallel_axes(axes, names, points * signs, signs)(points * signs)
         axes.plot(heights.T, "o-", color="C0", alpha=0.3, markersize=3)
         if recommended is not None:
             axes.plot(heights[recommended], "o-", color="C3", linewidth=2.5, label="recommended")
@@ -36,10 +36,13 @@ def draw_front(
         axes.legend()
 
 
-def parallel_axes(axes: Axes, names: Sequence[str], points: Array) -> Callable[[Array], Array]:
-    """Label an axis per objective, and return what scales points to those axes."""
-    low, high = points.min(axis=0), points.max(axis=0)
-    labels = [f"{n}\n{a:.3g} to {b:.3g}" for n, a, b in zip(names, low, high, strict=True)]
+def parallel_axes(
+    axes: Axes, names: Sequence[str], points: Array, signs: Array | float = 1
+) -> Callable[[Array], Array]:
+    """Label an axis per objective, and return what scales minimised points to those axes."""
+    low = points.min(axis=0)
+    ranges = zip(names, low * signs, points.max(axis=0) * signs, strict=True)
+    labels = [f"{name}\n{best:.3g} to {worst:.3g}" for name, best, worst in ranges]
     axes.set_xticks(np.arange(len(names)), labels, fontsize="small")
     axes.set_yticks([0, 1], ["best", "worst"])
     return lambda some: (some - low) / spans(points)

@@ -3,18 +3,21 @@
 import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from rbfmo.config.parts import Node, build, load_settings, locate, prepare
 from rbfmo.data.dataset import Dataset
 from rbfmo.data.source import DataSource
+from rbfmo.data.table import FileFormat
 from rbfmo.errors import UserError
 from rbfmo.evolution.plan import Recipe
 from rbfmo.learning.family import GIVEN, Family
 from rbfmo.learning.protocol import Learning, learning
 from rbfmo.problems.base import Problem
 from rbfmo.problems.from_pymoo import FromPymoo, as_problem
-from rbfmo.problems.optimisation import Optimisation, optimisation
+from rbfmo.problems.optimisation import Optimisation
+from rbfmo.problems.searches import optimisation, refuse_slow
 
 Experiment = Learning | Optimisation
 
@@ -39,10 +42,11 @@ class Config(Recipe):
     report: bool = True
     score: Literal["problem", "hypervolume"] = "problem"
 
-    def experiment(self) -> Experiment:
-        """Build the problem, which reads its data, and the plan."""
+    def experiment(self, folder: Path | None = None) -> Experiment:
+        """Build the problem, which reads its data, and the plan. Dear results go in `folder`."""
         kind, arguments = self._problem_call()
         if _is_family(kind):
+            refuse_slow(self)
 
             def check(sample: Dataset) -> None:
                 kind(**{**arguments, "schema": sample.schema, "rows": sample.train, "seed": 0})
@@ -57,12 +61,12 @@ class Config(Recipe):
                 raise UserError(
                     f"problem.reference: needs a number for each of {', '.join(problem.objectives)}"
                 )
-            problem.reference = extras.reference
+            problem.reference = (extras.reference * problem.signs).tolist()
         if extras.vtype:
             if not isinstance(problem, FromPymoo) or hasattr(problem.pymoo, "vars"):
                 raise UserError("problem.vtype: allowed only for a pymoo problem without vars")
             problem.pymoo.vtype = extras.vtype
-        return optimisation(problem, self)
+        return optimisation(problem, self, folder, self.data)
 
     def _problem_call(self) -> tuple[Any, dict[str, Any]]:
         kind = locate(self.problem, "problem")
@@ -71,13 +75,13 @@ class Config(Recipe):
         node = {key: value for key, value in self.problem.items() if key not in extras}
         arguments = prepare(node, "problem", offered)[1]
         reads_table = not kind.own_data if _is_family(kind) else "data" in arguments
-        if not reads_table and self.data != DataSource():
-            key = next(
-                key for key, value in vars(self.data).items() if value != vars(DataSource())[key]
-            )
-            raise UserError(
-                f"data.{key}: this problem reads no table; add problem=regression or problem=rules"
-            )
+        used = vars(FileFormat()) if self.search.start else {}
+        for key, value in () if reads_table else vars(self.data).items():
+            if key not in used and value != vars(DataSource())[key]:
+                raise UserError(
+                    f"data.{key}: this problem reads no table; add problem=regression or "
+                    "problem=rules"
+                )
         return kind, arguments
 
 

@@ -61,6 +61,8 @@ class RunFolder:
             FOLDS,
             "front.csv",
             "history.csv",
+            "evaluations.csv",
+            "calls",
             "model.json",
             "models",
             "report.html",

@@ -37,6 +37,11 @@ def _idle(settings: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """Keys, or the start of keys, and why they do nothing."""
     config = load_config(settings)
     islands = config.island_settings
+    if config.on_models:
+        unused = ("population", "crossover_probability", "mutation_probability", "same_start")
+        for key in ("islands", "operators", *_MIGRATION, *(f"search.{name}" for name in unused)):
+            yield key, "algorithm=surrogate has no islands"
+        return
     if config.usual_island:
         yield "islands", "the algorithm runs one population; set algorithm.island.KEY"
     elif config.algorithm:

@@ -9,6 +9,8 @@ import pandas as pd
 
 from rbfmo.config.job import Job
 from rbfmo.evolution.state import State
+from rbfmo.problems.slow.guided import GuidedSearch
+from rbfmo.problems.slow.search import SlowSearch
 from rbfmo.reporting.outcome import Outcome, Section
 from rbfmo.reporting.page import write_page
 from rbfmo.runs.config import Experiment, flatten
@@ -33,28 +35,26 @@ def write_report(
         if len(state.islands) <= _MAX_LEGEND:
             axes.legend(title="island")
 
-    reference = ", ".join(
-        f"{n} {v:.4g}" for n, v in zip(search.problem.objectives, state.reference, strict=True)
-    )
+    corner = zip(search.problem.objectives, search.problem.signs * state.reference, strict=True)
+    reference = ", ".join(f"{name} {value:.4g}" for name, value in corner)
     settings = pd.DataFrame(
         [(k, str(v)) for k, v in flatten(job.settings).items()], columns=["setting", "value"]
     )
+    text = f"What each island's population dominates, up to {reference}. Higher is better."
+    convergence = Section("Convergence", text, draw=draw_convergence)
+    guided = isinstance(search, GuidedSearch)  # it has no islands, and shows its own progress
     sections = [
         *outcome.highlights,
         *search.report(outcome),
         Section("Every point of the front", table=front_table(outcome)),
-        Section(
-            "Convergence",
-            f"What each island's population dominates, up to {reference}. Higher is better.",
-            draw=draw_convergence,
-        ),
-        *contributions(search, state),
+        *(search.evaluation_sections(state) if isinstance(search, SlowSearch) else []),
+        *([] if guided else [convergence, *contributions(search, state)]),
         Section("Data and settings", "\n".join(search.notes), settings),
     ]
     lead = (
-        f"{status.capitalize()} after {state.generation} generations: "
-        f"{state.evaluations:,} evaluations, "
-        f"{state.migrations} migrations, {state.seconds:.1f} s. "
+        f"{status.capitalize()} after {state.evaluations:,} evaluations"
+        + f", {state.generation} generations and {state.migrations} migrations" * (not guided)
+        + f", in {state.seconds:.1f} s. "
         f"Score {outcome.score:.4g} (lower is better)."
     )
     write_page(folder / "report.html", job.name, lead, sections, folder / "plots")

@@ -35,9 +35,9 @@ def history_table(search: Search, state: State) -> pd.DataFrame:
         for generation, records in enumerate(state.history)
         for speciality, record in zip(search.plan.specialities, records, strict=True)
     ]
-    return pd.DataFrame(
-        rows, columns=["generation", "island", "hypervolume", "best_error", "evaluations"]
-    )
+    columns = ["generation", "island", "hypervolume", "best_error", "evaluations"]
+    table = pd.DataFrame(rows, columns=columns)
+    return table.assign(best_error=table["best_error"].astype(float) * search.problem.signs[0])
 
 
 def operator_table(search: Search, state: State, front: Solutions) -> pd.DataFrame:
@@ -65,9 +65,14 @@ def operator_table(search: Search, state: State, front: Solutions) -> pd.DataFra
 
 def discovery_table(search: Search, state: State) -> pd.DataFrame:
     """Every point that entered the archive. The best of all at any moment follows from it."""
-    spent = map(state.spent, range(len(state.history)))
+    spent, signs = map(state.spent, range(len(state.history))), search.problem.signs
     rows = [
-        (cost, *point, island_name(search, island), operator or _START * (generation == 0))
+        (
+            cost,
+            *(signs * point),
+            island_name(search, island),
+            operator or _START * (generation == 0),
+        )
         for generation, (cost, found) in enumerate(zip(spent, state.discoveries, strict=True))
         for point, island, operator in found
     ]

@@ -54,7 +54,7 @@ class Run:
         # Without the unused operators, a stored run does not depend on what the catalogue holds.
         job = replace(job, settings={**job.settings, "operators": self._config.used_operators})
         self._job, self._folder, self._watcher = job, folder, watcher
-        self._search = self._config.experiment()
+        self._search = self._config.experiment(folder.path)
         if fresh:
             refuse_swallowed(self._search.problem, self._config.problem)
         self._data_hash = self._search.fingerprint or settings_hash(self._config.problem)
@@ -92,6 +92,7 @@ class Run:
             error=None,
             data_hash=self._data_hash,
             objectives=objectives,
+            negated=list(self._search.problem.negated),
         )
         try:
             outcome = self._search_and_conclude()
@@ -131,7 +132,7 @@ class Run:
     @exit_as_failure()
     def _search_and_conclude(self) -> Outcome:
         search, plan = self._search, self._search.plan
-        with self._engine.open(search, search.width) as workers:
+        with self._engine.open(search, search.width, search.only_waits) as workers:
             for state in search.evolve(workers, self._state):
                 self._state = state
                 self._watcher.progress(

@@ -3,15 +3,19 @@
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+
+import yaml
 
 from rbfmo.config.job import allow_imports
 from rbfmo.config.parts import locate
 from rbfmo.errors import UserError
 
+_SIMULATOR = "problem/simulator"
 # A sweep's stored arguments are run again. These cannot load a file or reach Hydra's own
 # `_target_`s, its logging or a launcher's shell commands.
 _HARMLESS = re.compile(
@@ -30,6 +34,8 @@ class Trust:
     stored: Path
     folders: Sequence[str] = ()
     modules: Sequence[str] = ()
+    programs: Sequence[str] = ()
+    typed_in: Path = field(default_factory=Path.cwd)
 
     def check(self, settings: Mapping[str, Any], folders: Sequence[str]) -> None:
         """`folders` are those that the settings' own run had."""
@@ -39,6 +45,17 @@ class Trust:
                 f"{self.stored} names code that is not rbfmo's: {', '.join(foreign[:3])}. If you "
                 f"trust it, add {shlex.join(naming_again(plugins(settings), folders))}"
             )
+        if (named := program(settings)) is None:
+            return
+        if named not in self.programs and not _defined_in(self.folders, named, self.stored):
+            raise UserError(
+                f"{self.stored} names a program to run. If you trust it, add "
+                f"{shlex.join(allowing_again([named], folders, self.stored))}"
+            )
+        # The folder also names the working directory, which decides what ./sim.sh is.
+        homes = [self.typed_in, *(p for f in map(Path, self.folders) for p in (f, f.parent))]
+        if Path.cwd() not in (home.resolve() for home in homes):
+            raise UserError(f"{self.stored} runs its program from {Path.cwd()}; resume it there")
 
     def _covers(self, target: str) -> bool:
         package = target.partition(".")[0]
@@ -71,6 +88,36 @@ def naming_again(
         homes = [f for f in folders if any(Path(f, package + end).exists() for end in (".py", ""))]
         pairs[("--config-dir", homes[0]) if homes else ("--import", package)] = None
     return [word for pair in pairs for word in pair]
+
+
+def program(settings: Any) -> str | None:
+    """A simulator's command or function, as `--allow` takes it."""
+    problem = settings.get("problem") if isinstance(settings, Mapping) else None
+    if not isinstance(problem, Mapping) or problem.get("_target_") not in (None, _SIMULATOR):
+        return None
+    command = problem.get("command") or problem.get("function")
+    words = command if isinstance(command, list) else [command]
+    return shlex.join(map(str, words)) if command else None
+
+
+def allowing_again(programs: Sequence[str], folders: Sequence[str], stored: Path) -> list[str]:
+    """The arguments with which `resume` runs these."""
+    pairs = dict.fromkeys(("--config-dir", folder) for folder in folders if programs)
+    pairs |= {("--allow", p): None for p in programs if not _defined_in(folders, p, stored)}
+    return [word for pair in pairs for word in pair]
+
+
+def _defined_in(folders: Sequence[str], named: str, stored: Path) -> bool:
+    """Whether one of the user's own YAML files has this very program."""
+    places = (Path(folder, group) for folder in folders for group in (".", "experiment", "problem"))
+    for file in (file for place in places for file in place.glob("*.yaml")):
+        with suppress(OSError, yaml.YAMLError):
+            if (
+                not file.is_relative_to(stored)
+                and program(yaml.safe_load(file.read_bytes())) == named
+            ):
+                return True
+    return False
 
 
 def split_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str], list[str]]:

@@ -11,7 +11,6 @@ from surrogate import Choice, Integer, Paper, Real, Study, TuningError, minimize
 from surrogate.descent import descend, gradient
 from surrogate.designs import grid, sobol
 from surrogate.paper import Mlp
-from surrogate.report import importance
 from surrogate.space import Space
 
 PLANE = {"x": Real(-1, 1), "y": Real(-1, 1)}
@@ -196,7 +195,7 @@ def test_batches_are_spread_out_and_importance_finds_the_idle_setting():
         assert len({tuple(trial.params.values()) for trial in batch}) == len(batch)
         for trial in reversed(batch):
             study.tell(trial, bowl(trial.params))
-    effects = importance(study.model(), study.space)
+    effects = study.importance()["result"]
     assert study.result().value < 0.01 and effects["y"] > effects["x"] > 10 * effects["idle"]
 
 

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 import cloudpickle
@@ -19,7 +20,7 @@ from pydantic import PositiveInt
 from threadpoolctl import threadpool_limits
 
 from rbfmo.errors import UserError
-from rbfmo.evolution.engines.base import RETRIES, Engine, Workers
+from rbfmo.evolution.engines.base import RETRIES, Engine, Finished, Workers
 from rbfmo.evolution.engines.serial import Serial
 
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
@@ -32,20 +33,34 @@ class Processes(Engine):
     cores: PositiveInt | None = None  # this run's share of the machine; default: all of it
 
     @contextmanager
-    def open(self, context: Any, width: int) -> Iterator[Workers]:
+    def open(self, context: Any, width: int, waiting: bool = False) -> Iterator[Workers]:
         count = min(self.workers or self.cores or joblib.cpu_count(), width)
         if count == 1:
             with Serial().open(context, width) as workers:
                 yield workers
+            return
+        if waiting:  # each task is a process already, and a thread takes no time to start
+            with threadpool_limits(1):
+                yield Workers(partial(_on_threads, count, context))
             return
         pool = _Pool(count, context)
         try:
             with threadpool_limits(1), warnings.catch_warnings():
                 # loky replaces a worker that has grown by 300 MB, which loses no work.
                 warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-                yield pool.map
+                yield Workers(pool.as_finished)
         finally:
             pool.close()
+
+
+def _on_threads(
+    count: int, context: Any, function: Callable[[Any, Any], Any], tasks: Sequence[Any]
+) -> Finished:
+    # Unlike an executor, this pool does not wait for its running tasks when it is interrupted.
+    with ThreadPool(count) as pool:
+        yield from pool.imap_unordered(
+            lambda n: (n, function(context, tasks[n])), range(len(tasks))
+        )
 
 
 class _Pool:
@@ -61,13 +76,13 @@ class _Pool:
             self._count, initializer=_prepare_worker, initargs=(os.getpid(),), env=_ONE_THREAD
         )
 
-    def map(self, function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
-        done = 0
+    def as_finished(self, function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> Finished:
+        left = dict(enumerate(tasks))
         for _ in range(1 + RETRIES):
             try:
-                for result in self._attempt(function, tasks[done:]):
-                    done += 1
-                    yield result
+                for number, result in self._attempt(function, left):
+                    del left[number]
+                    yield number, result
                 return
             except BrokenProcessPool as error:
                 reason = " ".join(str(error).split())
@@ -75,19 +90,16 @@ class _Pool:
                 self._executor = self._start()
         raise UserError(f"a worker died {1 + RETRIES} times in a row on the same work. {reason}")
 
-    def _attempt(self, function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
+    def _attempt(self, function: Callable[[Any, Any], Any], tasks: dict[int, Any]) -> Finished:
         submit = self._executor.submit
-        results: dict[int, Any] = {}
-        running = {submit(_run, function, task): number for number, task in enumerate(tasks)}
-        for wanted in range(len(tasks)):
-            while wanted not in results:
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    number = running.pop(future)
-                    if (result := future.result()) is _NoContext:
-                        running[submit(_run, function, tasks[number], self._context)] = number
-                    else:
-                        results[number] = result
-            yield results.pop(wanted)
+        running = {submit(_run, function, task): number for number, task in tasks.items()}
+        while running:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                number = running.pop(future)
+                if (result := future.result()) is _NoContext:
+                    running[submit(_run, function, tasks[number], self._context)] = number
+                else:
+                    yield number, result
 
     def close(self) -> None:
         self._executor.shutdown(kill_workers=True)

@@ -15,7 +15,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from rbfmo.errors import OutageError, UserError, exit_as_failure
-from rbfmo.evolution.engines.base import RETRIES, Engine, Workers
+from rbfmo.evolution.engines.base import RETRIES, Engine, Finished, Workers
 
 _CONNECT_SECONDS = 3
 
@@ -46,7 +46,7 @@ class Ray(Engine):
             ) from None
 
     @contextmanager
-    def open(self, context: Any, width: int) -> Iterator[Workers]:
+    def open(self, context: Any, width: int, waiting: bool = False) -> Iterator[Workers]:
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
         import ray
 
@@ -68,9 +68,12 @@ class Ray(Engine):
             # lost.
             remote = ray.remote(num_cpus=1, max_retries=RETRIES, scheduling_strategy="SPREAD")(_run)
 
-            def workers(function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
+            def as_finished(function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> Finished:
                 try:
-                    yield from map(ray.get, [remote.remote(stored, function, t) for t in tasks])
+                    running = {remote.remote(stored, function, t): n for n, t in enumerate(tasks)}
+                    while running:
+                        (ended,), _ = ray.wait(list(running))
+                        yield running.pop(ended), ray.get(ended)
                 except ray.exceptions.RayTaskError:
                     raise
                 except ray.exceptions.WorkerCrashedError:
@@ -83,7 +86,7 @@ class Ray(Engine):
                     ) from None
 
             with threadpool_limits(1):
-                yield workers
+                yield Workers(as_finished)
         finally:
             ray.shutdown()
 

@@ -11,7 +11,7 @@ from rbfmo.evolution.engines.base import Engine, Workers
 
 class Serial(Engine):
     @contextmanager
-    def open(self, context: Any, width: int) -> Iterator[Workers]:
+    def open(self, context: Any, width: int, waiting: bool = False) -> Iterator[Workers]:
         # One BLAS thread, as in a worker: more would round differently, and be slower at this size.
         with threadpool_limits(1):
-            yield lambda function, tasks: (function(context, task) for task in tasks)
+            yield Workers(lambda call, tasks: ((n, call(context, t)) for n, t in enumerate(tasks)))

@@ -74,8 +74,11 @@ class Variable:
         return (math.log(low), math.log(high)) if self.log else (low, high)
 
     def values(self, codes: Array) -> Any:
+        if self.real and self.log:  # the bounds exactly, which exp(log(x)) would miss
+            ends = [codes <= self.bounds[0], codes >= self.bounds[1]]
+            return np.select(ends, self.real, np.exp(codes).clip(*self.real))
         if self.real:
-            return np.exp(codes).clip(*self.real) if self.log else codes
+            return codes
         whole = codes.astype(int)
         return whole if self.integer else whole.astype(bool) if self.binary else self.items[whole]
 

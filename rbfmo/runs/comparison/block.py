@@ -19,7 +19,8 @@ class Block:
     def __init__(self, variants: Variants, name: str = "") -> None:
         self.variants, self.name = variants, name
         self.runs = runs = [run for seeds in variants.values() for run in seeds.values()]
-        self.objectives: list[str] = runs[0].summary["objectives"]
+        negated = runs[0].summary.get("negated", ())
+        self.objectives = ["-" * (n in negated) + n for n in runs[0].summary["objectives"]]
         self._one_scale = all(run.scale == runs[0].scale is not None for run in runs)
         self.points = np.concatenate([run.final for run in runs])
         known = next((run.true_front for run in runs if run.true_front is not None), None)

@@ -45,12 +45,13 @@ class Result:
         overrides = {key: value for key, _, value in pairs if key.split(".")[0] not in _IRRELEVANT}
         summary = folder.summary()
         names = summary["objectives"]
-        discoveries = _numbers(folder.path / DISCOVERIES, range(1 + len(names)))
+        signs = [-1 if name in summary.get("negated", ()) else 1 for name in names]
+        discoveries = _numbers(folder.path / DISCOVERIES, range(1 + len(names))) * [1, *signs]
         # The table of a family, or of a plug-in's own making, need not show the objectives.
         shown = list(_table(folder.path / "front.csv", nrows=0))
         final = _best_of(discoveries)
         if shown[: len(names)] == names:
-            final = _numbers(folder.path / "front.csv", range(len(names)))
+            final = _numbers(folder.path / "front.csv", range(len(names))) * signs
         known = folder.path / TRUE_FRONT
         true_front = _numbers(known, range(len(names))) if known.exists() else None
         return Result(summary, settings, overrides, discoveries, final, true_front)

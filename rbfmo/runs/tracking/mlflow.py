@@ -32,6 +32,7 @@ _FLUSH_SECONDS = 10.0  # one call costs more than a generation, so metrics go in
 _PROGRESS = "search/evaluations"  # the last metric of each generation: it shows what has arrived
 _FILES = (
     "front.csv",
+    "evaluations.csv",
     "history.csv",
     "operators.csv",
     "model.json",
@@ -136,8 +137,14 @@ class _RunTracker(Tracker):
         for step in range(self._next_generation, len(state.history)):
             for island, record in zip(search.plan.specialities, state.history[step], strict=True):
                 points.append((f"islands/{island.name}/hypervolume", record.hypervolume, step))
-                bests = zip(search.problem.objectives, (record.best, *record.others), strict=False)
-                points += [(f"islands/{island.name}/best_{n}", best, step) for n, best in bests]
+                if record.best is not None:
+                    bests = (record.best, *record.others)
+                    shown = zip(
+                        search.problem.objectives, search.problem.signs, bests, strict=False
+                    )
+                    points += [
+                        (f"islands/{island.name}/best_{n}", s * b, step) for n, s, b in shown
+                    ]
             points.append(
                 (_PROGRESS, sum(record.evaluations for record in state.history[step]), step)
             )

@@ -1,0 +1,1 @@
+"""Searches whose every evaluation is dear: each is kept, and a batch is spread over the workers."""

@@ -1,0 +1,142 @@
+"""The islands evolve in the coordinator, and the workers do nothing but evaluate."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from rbfmo.errors import UserError
+from rbfmo.evolution.engines.base import Workers
+from rbfmo.evolution.epoch import Epoch, Turn, advance
+from rbfmo.evolution.island import Island
+from rbfmo.evolution.operators import Speciality
+from rbfmo.evolution.problem import Solution, Solutions
+from rbfmo.evolution.state import State
+from rbfmo.problems.optimisation import Optimisation
+from rbfmo.problems.slow import report
+from rbfmo.problems.slow.evaluation import Evaluation, in_process
+from rbfmo.problems.slow.ledger import Ledger
+from rbfmo.problems.slow.simulator.calls import end_running_calls
+from rbfmo.problems.slow.simulator.problem import Simulator
+from rbfmo.problems.variables.problem import VariableProblem
+from rbfmo.problems.variables.variation import Vector
+from rbfmo.reporting.outcome import Outcome, Section
+
+_FIRST_CALLS = 10  # if these all fail, the problem is broken
+
+
+@dataclass(frozen=True)
+class SlowSearch(Optimisation):
+    problem: VariableProblem
+    ledger: Ledger
+    batch: int
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return [*self.problem.notes, *self.ledger.notes]
+
+    @property
+    def width(self) -> int:
+        return self.batch
+
+    @property
+    def only_waits(self) -> bool:
+        return isinstance(self.problem, Simulator)
+
+    def evolve(self, workers: Workers, state: State | None = None) -> Iterator[State]:
+        if self._is_broken():  # it stopped the run, and has been mended or will do so again
+            self.ledger.forget_calls()
+        self.ledger.open()
+        yield from self._states(workers, state)
+        self.ledger.show()
+
+    def front(self, state: State) -> Solutions:
+        if self.ledger.all_failed:
+            raise self._breakdown()
+        if all(each.status != "ok" for each in self.ledger.evaluations):
+            raise UserError(
+                f"none of {len(self.ledger.evaluations)} evaluations keeps the constraints; loosen "
+                "them, or raise search.max_evaluations"
+            )
+        return super().front(state)
+
+    def conclude(self, workers: Workers, state: State) -> Outcome:
+        outcome = super().conclude(workers, state)
+        table, front = outcome.table, [self.ledger[each.genome] for each in self.front(state)]
+        if isinstance(self.problem, Simulator) and len(table) == len(front):
+            others = pd.DataFrame([each.outputs for each in front]).drop(
+                columns=table, errors="ignore"
+            )
+            others[self.ledger.column("evaluation")] = pd.array([e.number for e in front], "Int64")
+            table = pd.concat([table.iloc[:, :-1], others, table.iloc[:, -1:]], axis=1)
+        counts = report.counts(self.ledger)
+        return replace(
+            outcome,
+            table=table,
+            highlights=[*outcome.highlights, report.summary(self.ledger)],
+            metrics={**outcome.metrics, **{f"evaluations_{k}": n for k, n in counts.items()}},
+        )
+
+    def evaluation_sections(self, state: State) -> list[Section]:
+        return report.sections(self.problem, self.ledger, state.reference)
+
+    def _states(self, workers: Workers, state: State | None) -> Iterator[State]:
+        return super().evolve(workers, state)
+
+    def _candidates(self, state: State) -> Solutions:
+        return [each.solution for each in self.ledger.evaluations]
+
+    def _first(
+        self, workers: Workers, size: int | None, probes: list[list[Any]]
+    ) -> tuple[list[Island], Solutions]:
+        evaluator = partial(self._solutions, workers)
+        probed = evaluator([genome for half in probes for genome in half])
+        islands = [self._initial((n, size), evaluator) for n in range(len(self.plan.specialities))]
+        return list(map(self._with_given, islands, self.plan.specialities)), probed
+
+    def _with_given(self, island: Island, speciality: Speciality) -> Island:
+        given = [each.solution for each in self.ledger.evaluations if not each.number]
+        arrivals = [solution for solution in given if solution not in island.members]
+        return island.joined(arrivals, speciality, island.rng())[0]
+
+    def _epochs(
+        self, workers: Workers, state: State, generations: int, offspring: Sequence[int]
+    ) -> list[Epoch]:
+        turns = list(map(Turn, self.plan.specialities, state.islands, offspring))
+        evaluator = partial(self._solutions, workers)
+        return advance(self.problem, turns, generations, state.reference, evaluator)
+
+    def _solutions(self, workers: Workers, genomes: Sequence[Vector]) -> list[Solution[Vector]]:
+        """Evaluate what is not known yet. Until something has worked, only a few at a time."""
+        while tasks := self.ledger.unknown(genomes):
+            if self.ledger.all_failed:
+                tasks = tasks[: _FIRST_CALLS - len(self.ledger.made)]
+            try:
+                with closing(workers.as_finished(SlowSearch._evaluation, tasks)) as results:
+                    for position, evaluation in results:
+                        self.ledger.record(tasks[position][0], evaluation)
+            finally:
+                end_running_calls()
+            if self._is_broken():
+                raise self._breakdown()
+        return [self.ledger[genome].solution for genome in genomes]
+
+    def _is_broken(self) -> bool:
+        enough = min(_FIRST_CALLS, self.plan.max_evaluations or _FIRST_CALLS)
+        return self.ledger.all_failed and len(self.ledger.made) >= enough
+
+    def _breakdown(self) -> UserError:
+        made = self.ledger.made
+        where = f". See {self.ledger.call_folder(1)}" if self.only_waits else ""
+        first = (made or self.ledger.evaluations)[0].message
+        return UserError(f"the first {len(made)} evaluations all failed. The first: {first}{where}")
+
+    def _evaluation(self, task: tuple[int, Vector]) -> Evaluation:
+        """Runs on a worker."""
+        number, genome = task
+        if isinstance(self.problem, Simulator):
+            return self.problem.run(genome, self.ledger.call_folder(number))
+        return in_process(self.problem, genome)

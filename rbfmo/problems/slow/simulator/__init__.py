@@ -1,0 +1,1 @@
+"""`problem=simulator`: an outside program as the objective."""

@@ -1,0 +1,1 @@
+"""The search for several objectives, or under constraints."""

@@ -1,0 +1,79 @@
+"""What the trials so far say of any point: its objectives, and whether it will be of use."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from surrogate.ensemble import FOR_A_FRONT, Ensemble
+from surrogate.goals import Goals
+from surrogate.proposer import Evidence
+from surrogate.space import Array
+
+_FIRST_STEPS, _STEPS, _MOST_STEPS = 15, 2, 8  # of training: at first, per new result, per batch
+
+
+class Belief(NamedTuple):
+    mean: Tensor  # (outputs, points), warped
+    deviation: Tensor
+    margins: Tensor  # (limits, points): by how many deviations each is kept
+
+
+class Models:
+    """An ensemble per output and, once a trial has failed, one for failing."""
+
+    def __init__(self, width: int, goals: Goals, rng: np.random.Generator) -> None:
+        self.goals = goals
+        self._outputs = Ensemble(width, rng, (len(goals.names),), FOR_A_FRONT)
+        self._failing = Ensemble(width, rng)
+        self._results = 0
+
+    def learn(self, evidence: Evidence) -> bool:
+        """Return whether there was any new result."""
+        goals, points, failed = self.goals, evidence.points, evidence.failed
+        news = len(points) + len(failed) - self._results
+        self._results += news
+
+        def steps(ensemble: Ensemble) -> int:
+            return min(_STEPS * news, _MOST_STEPS) if ensemble.steps else _FIRST_STEPS
+
+        self._outputs.fit(points, evidence.values.T, steps(self._outputs))
+        if len(unknown := np.vstack([evidence.pending, failed])):
+            self._outputs.suppose(unknown)
+        if len(failed):
+            marks = np.repeat([0.0, 1.0], [len(points), len(failed)])
+            self._failing.fit(np.vstack([points, failed]), marks, steps(self._failing))
+        bounds = torch.as_tensor(goals.bounds).expand(len(goals.names), -1)
+        self._bounds = self._outputs.warp.forward(bounds)[goals.limited].diagonal()[:, None]
+        # A lowest value that was met twice is taken for a floor, such as a violation's 0. The
+        # ensemble's smooth curve would dip below it, and promise a gain all along that edge.
+        lowest, second = np.sort(evidence.values, axis=0)[:2]
+        tied = second - lowest <= 1e-9 * np.ptp(evidence.values, axis=0)
+        self._floors = torch.as_tensor(np.where(tied, lowest, -np.inf))[: goals.count, None]
+        return news > 0
+
+    def believe(self, points: Tensor) -> Belief:
+        mean, deviation = self._outputs.predict(points)
+        limited, sides = self.goals.limited, torch.as_tensor(self.goals.sides)[:, None]
+        margins = sides * (self._bounds - mean[limited]) / deviation[limited]
+        if self._failing.steps:
+            mark, doubt = self._failing.predict(points)
+            halfway = (self._failing.targets[0] + self._failing.targets[-1]) / 2
+            # A failure costs a whole trial, and says little, so it needs a wider berth.
+            safety = (halfway - mark) / (doubt.square() + self._failing.noise**2).sqrt() - 1
+            margins = torch.cat([margins, safety[None]])
+        return Belief(mean, deviation, margins)
+
+    def objectives(self, belief: Belief, deviations: Tensor) -> Tensor:
+        """(points, draws, objectives), for `deviations` from the mean of (outputs, draws)."""
+        warped = belief.mean[..., None] + belief.deviation[..., None] * deviations[:, None]
+        values = self._outputs.warp.inverse(warped.flatten(1))[: self.goals.count]
+        return values.maximum(self._floors).T.reshape(*warped.shape[1:], -1)
+
+    def expect(self, points: Array, optimism: float = 0.0) -> tuple[Array, Array]:
+        """The objectives, less `optimism` deviations, and the margins. Each has a row per point."""
+        with torch.no_grad():
+            belief = self.believe(torch.as_tensor(points))
+            values = self.objectives(belief, torch.full((1, 1), -optimism))
+        return values[:, 0].numpy(), belief.margins.T.numpy()

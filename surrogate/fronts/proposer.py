@@ -1,0 +1,98 @@
+"""Evolve a front on the models, polish its best points by descent, and try what adds most."""
+
+import numpy as np
+import torch
+from scipy.spatial.distance import cdist
+
+from surrogate.descent import Surface, descend, one_thread
+from surrogate.designs import sobol
+from surrogate.fronts.evolution import evolve
+from surrogate.fronts.gain import chance_of_use, expected_gain
+from surrogate.fronts.models import Models
+from surrogate.goals import Goals, non_dominated
+from surrogate.proposer import NUDGE, Evidence
+from surrogate.space import Array, Space
+
+_CANDIDATES, _STARTS, _DESCENT_STEPS = 32, 6, 6
+_DOUBT = 0.5  # of the models' deviation. With all of it, most trials go to the space's corners.
+_FAR_EVERY = 3
+_MARGIN = 0.1  # of the front's extent, between its worst values and the reference
+_LAST_RESORTS = 4096  # random points, among which one must be new for the search to go on
+
+
+class FrontProposer:
+    def __init__(self, samples: int, space: Space, goals: Goals, seed: int) -> None:
+        self._samples, self._space, self._goals, self._seed = samples, space, goals, seed
+        self._models = Models(space.width, goals, np.random.default_rng(seed))
+        self._population = np.empty((0, space.width))
+        self.facts: dict[str, float] = {}
+
+    def propose(self, evidence: Evidence) -> tuple[Array, str] | None:
+        """No point is proposed twice, so the search of a small space ends when all are tried."""
+        done = len(evidence.roles)
+        rng = np.random.default_rng([self._seed, done])
+        designed = min(self._samples, max(2, (done + evidence.remaining) // 2))
+        if done < designed or len(evidence.values) < 2:
+            point, role = sobol(self._space, done + 1, self._seed)[-1], "design"
+        else:
+            with one_thread():
+                point, role = self._most_promising(evidence, rng), "proposal"
+        if evidence.is_new(point):
+            return point, role
+        anywhere = self._space.spread(rng.random((_LAST_RESORTS, len(self._space))))
+        return next(((each, "design") for each in anywhere if evidence.is_new(each)), None)
+
+    def _most_promising(self, evidence: Evidence, rng: np.random.Generator) -> Array:
+        space, models = self._space, self._models
+        news = models.learn(evidence)
+        best = self._goals.front(evidence.values)
+        known = evidence.points[best] if len(best) else evidence.points
+        fresh = self._fresh(known, rng)
+        if news:
+            self._population = evolve(
+                models, space, np.vstack([self._population, known, fresh]), rng
+            )
+        surface = self._acquisition(evidence, evidence.values[best, : self._goals.count], rng)
+
+        def ranked(points: Array) -> Array:
+            with torch.no_grad():
+                heights = surface(torch.as_tensor(points)).numpy()
+            tried = cdist(points, evidence.tried, "chebyshev").min(axis=1) < NUDGE
+            return points[np.lexsort([heights, tried])]
+
+        starts = ranked(np.vstack([self._population, fresh]))[:_STARTS]
+        low, high = (np.where(space.numeric, bound, starts) for bound in (-1, 1))
+        ends = space.snap(descend(surface, starts, low, high, _DESCENT_STEPS, first_step=0.1))
+        self._population = np.vstack([self._population, ends])
+        return ranked(np.vstack([ends, starts]))[0]
+
+    def _acquisition(self, evidence: Evidence, front: Array, rng: np.random.Generator) -> Surface:
+        if not len(front):
+            return chance_of_use(self._models)
+        values, margins = self._models.expect(np.vstack([evidence.pending, self._population]))
+        usable, pending = margins.min(axis=1, initial=0) >= 0, len(evidence.pending)
+        front = np.vstack([front, values[:pending][usable[:pending]]])
+        ideal, reference = self._box(evidence, np.vstack([front, values[usable]]))
+        if len(evidence.roles) % _FAR_EVERY:
+            return expected_gain(self._models, front, ideal, reference, _DOUBT, rng)
+        # A box round the front found so far gives no credit for a piece that lies beyond it.
+        poor = np.quantile(evidence.values[: self._samples, : self._goals.count], 0.9, axis=0)
+        return expected_gain(self._models, front, ideal, np.maximum(reference, poor), 1.0, rng)
+
+    def _box(self, evidence: Evidence, likely: Array) -> tuple[Array, Array]:
+        """The corners of the region in which volume counts: round the front that is likely."""
+        values = evidence.values[:, : self._goals.count]
+        likely = likely[non_dominated(likely)]
+        usual = np.subtract(*np.percentile(values, [75, 25], axis=0))
+        extent = np.maximum(np.ptp(likely, axis=0), _MARGIN * usual)
+        extent = np.where(extent > 0, extent, np.maximum(np.ptp(values, axis=0), 1e-9))
+        return likely.max(axis=0) - extent, likely.max(axis=0) + _MARGIN * extent
+
+    def _fresh(self, known: Array, rng: np.random.Generator) -> Array:
+        """Points anywhere, often on a bound, and known points with one setting changed."""
+        space = self._space
+        quantiles = rng.uniform(-0.1, 1.1, (2 * _CANDIDATES, len(space)))
+        anywhere, others = np.split(space.spread(quantiles.clip(0, 1)), 2)
+        changed = space.owners == rng.integers(len(space), size=(_CANDIDATES, 1))
+        mixed = np.where(changed, others, known[rng.integers(len(known), size=_CANDIDATES)])
+        return np.vstack([anywhere, space.snap(mixed)])
