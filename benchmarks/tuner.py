@@ -37,8 +37,12 @@ def with_optuna(sampler: str, objective: Callable[[Any], float], space: Any, see
 def one_study(name: str, noise: float, seed: int, method: str) -> dict[str, Any]:
     function, rng = FUNCTIONS[name], np.random.default_rng(seed)
 
+    results = []
+
     def objective(params: Any) -> float:
-        return function.evaluate(params) + noise * rng.normal()
+        true = function.evaluate(params)
+        results.append((true + noise * rng.normal(), true))
+        return results[-1][0]
 
     began = time.process_time()
     if method in SAMPLERS:
@@ -51,6 +55,7 @@ def one_study(name: str, noise: float, seed: int, method: str) -> dict[str, Any]
         "noise": noise,
         "method": method,
         "regret": regret,
+        "lowest trial": max(min(results)[1] - function.least, 1e-9),  # Optuna's rule, for all
         "cpu": time.process_time() - began,
     }
 
@@ -65,15 +70,18 @@ def regret() -> None:
         for method in methods
     ]
     results = pd.DataFrame(on_all_cores(one_study, tasks))
-    medians = results.pivot_table("regret", ["noise", "function"], "method", "median", sort=False)
+    rows = []
+    for rule in ("lowest trial", "regret"):
+        medians = results.pivot_table(rule, ["noise", "function"], "method", "median", sort=False)
+        rows += [
+            {
+                "noise": noise,
+                "ours is scored on": rule.replace("regret", "its recommendation"),
+                **{f"ours / {m}": geometric_mean(part["ours"] / part[m]) for m in methods[1:]},
+            }
+            for noise, part in medians.groupby("noise")
+        ]
     show(medians.map("{:.2g}".format).reset_index())
-    rows = [
-        {
-            "noise": noise,
-            **{f"ours / {m}": geometric_mean(part["ours"] / part[m]) for m in methods[1:]},
-        }
-        for noise, part in medians.groupby("noise")
-    ]
     show(rows)
     show(
         results.groupby("method", sort=False)["cpu"]

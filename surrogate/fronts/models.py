@@ -11,7 +11,7 @@ from surrogate.goals import Goals
 from surrogate.proposer import Evidence
 from surrogate.space import Array
 
-_FIRST_STEPS, _STEPS, _MOST_STEPS = 15, 2, 8  # of training: at first, per new result, per batch
+_FIRST_STEPS, _STEPS, _MOST_STEPS = 12, 2, 8  # of training: at first, per new result, per batch
 
 
 class Belief(NamedTuple):

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -53,7 +54,10 @@ class GuidedSearch(SlowSearch):
     def _states(self, workers: Workers, state: State | None) -> Iterator[State]:
         began = time.perf_counter() - (state.seconds if state else 0.0)
         if state is None:
-            state = replace(self._begin(workers), seconds=time.perf_counter() - began)
+            with ThreadPoolExecutor(1) as meanwhile:
+                meanwhile.submit(modelled.load)
+                state = self._begin(workers)
+            state = replace(state, seconds=time.perf_counter() - began)
         yield state
         if (left := (self.plan.max_evaluations or 0) - (opening := state.spent(0))) < 1:
             return

@@ -11,11 +11,11 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from rbfmo.data.writer import to_csv
+from rbfmo.data.writer import csv_lines
 from rbfmo.errors import UserError
 from rbfmo.problems.slow.evaluation import Evaluation, unused
 from rbfmo.problems.variables.problem import VariableProblem
@@ -85,18 +85,21 @@ class Ledger:
             self.show()
         else:
             with suppress(PermissionError):
-                _append(self.folder / TABLE, to_csv(self._table([evaluation])).partition("\n")[2])
+                _append(self.folder / TABLE, csv_lines([self._row(evaluation)]))
 
     def show(self) -> None:
         """Write the whole table, in order. Excel locks a file that it has open; the run goes on."""
         if self.folder:
             with suppress(PermissionError):
-                write_file(self.folder / TABLE, to_csv(self.table()))
+                write_file(self.folder / TABLE, csv_lines(self.rows()))
 
-    def table(self) -> pd.DataFrame:
+    def rows(self) -> list[list[Any]]:
+        """The table, with its header."""
         names = (name for each in self.evaluations for name in each.outputs)
         self._outputs = dict.fromkeys([*self._problem.objectives, *names])
-        return self._table(self.evaluations)
+        own = [self.column(n) for n in ("evaluation", "status", "seconds", "finished", "message")]
+        header = [*own[:2], *self._problem.space.names, *self._outputs, *own[2:]]
+        return [header, *map(self._row, self.evaluations)]
 
     def column(self, name: str) -> str:
         """What one of the ledger's own columns is called."""
@@ -106,15 +109,11 @@ class Ledger:
         assert self.folder, "a simulator is run from a config, which gives it a folder"
         return self.folder / CALLS / f"{number:04}"
 
-    def _table(self, some: Sequence[Evaluation]) -> pd.DataFrame:
-        space = self._problem.space
-        vectors = np.reshape([each.solution.genome for each in some], (-1, len(space.names)))
-        outputs = pd.DataFrame([e.outputs for e in some], columns=[*self._outputs], dtype=float)
-        numbers = pd.array([each.number for each in some], "Int64")
-        first = {"evaluation": numbers, "status": [each.status for each in some]}
-        last = {key: [getattr(e, key) for e in some] for key in ("seconds", "finished", "message")}
-        before, after = (pd.DataFrame(own).rename(columns=self.column) for own in (first, last))
-        return pd.concat([before, space.table(vectors), outputs, after], axis=1)
+    def _row(self, each: Evaluation) -> list[Any]:
+        values = self._problem.space.cells(np.array(each.solution.genome, float))
+        outputs = map(each.outputs.get, self._outputs)
+        ending = (each.seconds, each.finished, each.message)
+        return [each.number, each.status, *values, *outputs, *ending]
 
     def _stored(self) -> Iterator[Evaluation]:
         if not self.folder or not (path := self.folder / JOURNAL).exists():

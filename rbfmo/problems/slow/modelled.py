@@ -1,6 +1,7 @@
 """A problem and its evaluations as the `surrogate` package takes them."""
 
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,11 @@ MOST_EVALUATIONS, MOST_COORDINATES = 1000, 200
 
 def has_torch() -> bool:
     return find_spec("torch") is not None
+
+
+def load() -> None:
+    """PyTorch takes seconds to import, which the workers need not wait for."""
+    import_module("surrogate.fronts.proposer")
 
 
 def coordinates(problem: VariableProblem) -> int:

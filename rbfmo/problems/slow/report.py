@@ -58,7 +58,8 @@ def sections(problem: VariableProblem, ledger: Ledger, reference: Sequence[float
         ),
     ]
     if any(failed := [each.failed for each in ledger.evaluations]):
-        table = ledger.table()[failed].dropna(axis=1, how="all")
+        header, *rows = ledger.rows()
+        table = pd.DataFrame(rows, columns=header)[failed].dropna(axis=1, how="all")
         text = f"The first {_MOST_LISTED} of {len(table)}." * (len(table) > _MOST_LISTED)
         shown = table.drop(columns=ledger.column("finished")).head(_MOST_LISTED)
         parts.append(Section("Failures", text, shown))

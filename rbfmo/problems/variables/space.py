@@ -142,6 +142,11 @@ class Space:
         ]
         return [dict(zip(self.variables, row, strict=True)) for row in zip(*columns, strict=True)]
 
+    def cells(self, vector: Array) -> list[Any]:
+        """A value per column."""
+        parts = (v.values(vector[self._columns[name]]) for name, v in self.variables.items())
+        return [value for part in parts for value in part.tolist()]
+
     def table(self, vectors: Array) -> pd.DataFrame:
         import pandas as pd  # not at the top, since every worker imports this module
 
