@@ -27,9 +27,11 @@ def blocks(page, language):
 
 def shrunk(words):
     if words[0] == "resume":
-        return [word.replace("=200", "=3") for word in words]
+        return [word.replace("=200", "=3").replace("=64", "=16") for word in words]
     if words[0] in ("predict", "export", "compare"):
         return words
+    if {"experiment=suspension", "algorithm=surrogate"} & set(words):
+        return [*words, "search.max_evaluations=12", "tracking=none", "report=false"]
     own = {word.partition("=")[0] for word in words if "range" in word}
     small = [setting for setting in SMALL if setting.partition("=")[0] not in own]
     words = [re.sub(r"^seed=range.*", "seed=0,1", word) for word in words] + small
@@ -70,3 +72,5 @@ def test_the_example_on_the_page_is_the_one_that_is_tested():
     page = (ROOT / "docs/extending.md").read_text()
     for name in ("coins.py", "experiment/mine.yaml", "steps.py", "experiment/steps.yaml"):
         assert (ROOT / "docs/example" / name).read_text() in page
+    experiment = (ROOT / "docs/example/experiment/suspension.yaml").read_text()
+    assert experiment in (ROOT / "docs/simulators.md").read_text()

@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 from processes import started, summary, wait_for
+from simulators import SIMULATE, front, install
 
 pytestmark = pytest.mark.xdist_group("ray")
 
@@ -125,6 +126,16 @@ def test_every_algorithm_gives_the_serial_front(cluster, run):
     for job, name in enumerate(names):
         serial = run(*common, f"algorithm={name}")
         assert Path(f"ray/{job}/front.csv").read_text() == serial.text("front.csv")
+
+
+def test_a_simulators_batches_run_on_the_cluster(cluster, cli):
+    address, environment, _ = cluster
+    install()
+    on_ray = ["engine=ray", f"engine.address={address}", "hydra.run.dir=ray"]
+    command = [sys.executable, "-m", "rbfmo", *SIMULATE, *on_ray]
+    subprocess.run(command, env=environment, check=True, timeout=300)
+    assert cli(*SIMULATE, "engine=serial", "hydra.run.dir=serial").code == 0
+    assert front("ray") == front("serial")
 
 
 def test_sigterm_saves_the_front_as_on_any_engine(cluster):

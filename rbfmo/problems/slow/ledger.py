@@ -45,8 +45,12 @@ class Ledger:
         return [each for each in self.evaluations if each.number]
 
     @property
+    def first_result(self) -> Evaluation | None:
+        return next((each for each in self._known.values() if not each.failed), None)
+
+    @property
     def all_failed(self) -> bool:
-        return all(each.failed for each in self._known.values())
+        return self.first_result is None
 
     def __getitem__(self, genome: Vector) -> Evaluation:
         return self._known[_key(genome)]

@@ -63,20 +63,14 @@ class Modelled:
         }
         if not dimensions:
             raise UserError("variables: each has only one value, so there is nothing to search")
-        limits = {len(each.solution.constraints) for each in known if not each.failed}
-        if len(limits) > 1:
-            raise UserError(
-                f"the evaluations have {min(limits)} and {max(limits)} constraints; each needs all "
-                "of them, also in the table of search.start, as g1, g2 and so on"
-            )
-        self._limits = 0 if outputs else max(limits)
+        limits = 0 if outputs else max(len(each.solution.constraints) for each in known)
         names = outputs or [f"f{n + 1}" for n in range(len(problem.objectives))]
         try:
             self.study = Study(
                 dimensions,
                 budget,
                 objectives=dict.fromkeys(names, "min"),
-                constraints={f"g{n + 1}": {"max": 0} for n in range(self._limits)},
+                constraints={f"g{n + 1}": {"max": 0} for n in range(limits)},
                 seed=seed,
                 path=path,
             )
@@ -96,9 +90,4 @@ class Modelled:
             return RuntimeError(evaluation.status)
         if self._outputs:
             return evaluation.outputs
-        if len(solution.constraints) != self._limits:
-            raise UserError(
-                f"`evaluate` returned {len(solution.constraints)} constraints after "
-                f"{self._limits}; algorithm=surrogate needs the same ones each time"
-            )
         return [*solution.objectives, *solution.constraints]

@@ -118,11 +118,20 @@ class SlowSearch(Optimisation):
                 with closing(workers.as_finished(SlowSearch._evaluation, tasks)) as results:
                     for position, evaluation in results:
                         self.ledger.record(tasks[position][0], evaluation)
+                        self._check_constraints(evaluation)
             finally:
                 end_running_calls()
             if self._is_broken():
                 raise self._breakdown()
         return [self.ledger[genome].solution for genome in genomes]
+
+    def _check_constraints(self, new: Evaluation) -> None:
+        counts = [len(e.solution.constraints) for e in (self.ledger.first_result or new, new)]
+        if not new.failed and counts[0] != counts[1]:
+            raise UserError(
+                f"the evaluations have {counts[0]} and {counts[1]} constraints; each needs all of "
+                "them, also in the table of search.start, as g1, g2 and so on"
+            )
 
     def _is_broken(self) -> bool:
         enough = min(_FIRST_CALLS, self.plan.max_evaluations or _FIRST_CALLS)
