@@ -106,11 +106,23 @@ class Ensemble:
         for _ in range(steps):
             hyper = self._hyper.clone().requires_grad_()
             with torch.enable_grad():
-                (slope,) = torch.autograd.grad(self._solve(hyper), hyper)
+                (slope,) = torch.autograd.grad(self._solve(hyper).sum(), hyper)
             with torch.no_grad():
                 self._step(slope)
         with torch.no_grad():
             self._solve(self._hyper)
+
+    def try_sharper(self, rng: np.random.Generator) -> None:
+        """Ripples in an input look like noise to a smooth model, and no small step leads from
+        one reading to the other. So leap: a shorter wave and less noise, if the evidence rises.
+        A fit must follow."""
+        leap = self._hyper.clone()
+        scales = self._hyper[..., :_LINEAR]
+        chosen = (scales + torch.as_tensor(rng.gumbel(0, 0.5, scales.shape))).argmax(-1, True)
+        leap.scatter_add_(-1, chosen, torch.as_tensor(rng.uniform(0.5, 1.5, chosen.shape)))
+        leap[..., _NOISE] -= rng.uniform(0, 2)
+        better = self._solve(leap) < self._solve(self._hyper)
+        self._hyper = torch.where(better[..., None], leap, self._hyper)
 
     def suppose(self, points: Array) -> None:
         """Until the next fit, act as if these points had given what is predicted for them."""
@@ -155,8 +167,12 @@ class Ensemble:
 
     def left_out(self) -> Array:
         """The prediction for each trial from all the others."""
+        return self.unwarp(self.targets - self.misses())
+
+    def misses(self) -> Tensor:
+        """By how much each target exceeds its prediction from all the others."""
         precision = torch.cholesky_inverse(self._factor).diagonal(dim1=-2, dim2=-1)
-        return self.unwarp(self.targets - (self._dual[..., 0] / precision).mean(-2))
+        return (self._dual[..., 0] / precision).mean(-2)
 
     def denoised(self, repeats: list[tuple[int, int]]) -> Tensor:
         """Each trial's value of a single output, without its noise.
@@ -195,8 +211,9 @@ class Ensemble:
         )
 
     def _factorise(self, seen: _Pass, hyper: Tensor) -> Tensor:
-        noise = (2 * hyper[..., _NOISE, None, None, None]).exp() + 1e-8
         kernel = seen.kernel(seen)
+        rounding = (1e-12 * kernel.detach().amax((-2, -1), keepdim=True)).clamp_min(1e-8)
+        noise = (2 * hyper[..., _NOISE, None, None, None]).exp() + rounding
         return torch.linalg.cholesky(
             kernel + noise * torch.eye(kernel.shape[-1], dtype=hyper.dtype)
         )
@@ -213,9 +230,9 @@ class Ensemble:
         self._factor = self._factorise(self._seen, hyper)
         residual = self.targets[..., None, :, None] - self._seen.at_prior
         self._dual = torch.cholesky_solve(residual, self._factor)
-        volume = self._factor.diagonal(dim1=-2, dim2=-1).log().sum()
-        surprise = ((hyper - self._hyper_mean) / self._hyper_deviation).square().sum() / 2
-        return ((residual * self._dual).sum() / 2 + volume) / _MEMBERS + stretch + surprise
+        misfit = (residual * self._dual)[..., 0] / 2 + self._factor.diagonal(0, -2, -1).log()
+        surprise = ((hyper - self._hyper_mean) / self._hyper_deviation).square().sum(-1) / 2
+        return misfit.sum(-1).mean(-1) + stretch + surprise
 
     def _step(self, slope: Tensor) -> None:
         # Adam, written out because torch.optim takes 1.5 s to import its compiler.

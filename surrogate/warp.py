@@ -36,7 +36,7 @@ class Warp:
         self._centre = warped.mean(-1, keepdim=True)
         self._spread = (warped.var(-1, correction=0, keepdim=True) + 1e-24).sqrt()
         stretch = torch.log1p(bend * self._excess.clamp_min(least_excess)) + self._spread.log()
-        return (warped - self._centre) / self._spread, stretch.sum()
+        return (warped - self._centre) / self._spread, stretch.sum(-1)
 
     def forward(self, values: Tensor) -> Tensor:
         """Beyond the anchor, where the logarithm soon ends, it goes on along its tangent."""

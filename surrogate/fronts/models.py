@@ -12,6 +12,7 @@ from surrogate.proposer import Evidence
 from surrogate.space import Array
 
 _FIRST_STEPS, _STEPS, _MOST_STEPS = 12, 2, 8  # of training: at first, per new result, per batch
+_MOST_LEAPS = 4  # per batch; otherwise one per new result
 
 
 class Belief(NamedTuple):
@@ -27,9 +28,9 @@ class Models:
         self.goals = goals
         self._outputs = Ensemble(width, rng, (len(goals.names),), FOR_A_FRONT)
         self._failing = Ensemble(width, rng)
-        self._results = 0
+        self._results, self._rng = 0, rng
 
-    def learn(self, evidence: Evidence) -> bool:
+    def learn(self, evidence: Evidence, *, doubting: bool) -> bool:
         """Return whether there was any new result."""
         goals, points, failed = self.goals, evidence.points, evidence.failed
         news = len(points) + len(failed) - self._results
@@ -38,7 +39,10 @@ class Models:
         def steps(ensemble: Ensemble) -> int:
             return min(_STEPS * news, _MOST_STEPS) if ensemble.steps else _FIRST_STEPS
 
+        for _ in range(min(news, _MOST_LEAPS) if self._outputs.steps else 0):
+            self._outputs.try_sharper(self._rng)
         self._outputs.fit(points, evidence.values.T, steps(self._outputs))
+        self.roughness = float(self._outputs.misses().square().mean(-1).sqrt().max())
         if len(unknown := np.vstack([evidence.pending, failed])):
             self._outputs.suppose(unknown)
         if len(failed):
@@ -46,11 +50,9 @@ class Models:
             self._failing.fit(np.vstack([points, failed]), marks, steps(self._failing))
         bounds = torch.as_tensor(goals.bounds).expand(len(goals.names), -1)
         self._bounds = self._outputs.warp.forward(bounds)[goals.limited].diagonal()[:, None]
-        # A lowest value that was met twice is taken for a floor, such as a violation's 0. The
-        # ensemble's smooth curve would dip below it, and promise a gain all along that edge.
-        lowest, second = np.sort(evidence.values, axis=0)[:2]
-        tied = second - lowest <= 1e-9 * np.ptp(evidence.values, axis=0)
-        self._floors = torch.as_tensor(np.where(tied, lowest, -np.inf))[: goals.count, None]
+        self._floors = torch.as_tensor(_floors(evidence.values[:, : goals.count], doubting))[
+            :, None
+        ]
         return news > 0
 
     def believe(self, points: Tensor) -> Belief:
@@ -77,3 +79,15 @@ class Models:
             belief = self.believe(torch.as_tensor(points))
             values = self.objectives(belief, torch.full((1, 1), -optimism))
         return values[:, 0].numpy(), belief.margins.T.numpy()
+
+
+def _floors(values: Array, doubting: bool) -> Array:
+    """A lowest value that was met twice is taken for a floor, such as a violation's 0.
+
+    A smooth model would dip below it, and promise a gain all along that edge. But whole-numbered
+    variables make ties too, so while `doubting`, only 0 counts.
+    """
+    lowest, second = np.sort(values, axis=0)[:2]
+    tiny = 1e-9 * np.ptp(values, axis=0)
+    tied = (second - lowest <= tiny) & ((abs(lowest) <= tiny) | (not doubting))
+    return np.where(tied, lowest, -np.inf)

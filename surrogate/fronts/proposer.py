@@ -16,6 +16,9 @@ from surrogate.space import Array, Space
 _CANDIDATES, _STARTS, _DESCENT_STEPS = 32, 6, 6
 _DOUBT = 0.5  # of the models' deviation. With all of it, most trials go to the space's corners.
 _FAR_EVERY = 3
+_ROUGH = 0.3  # an error on left-out results, over their deviation, that makes a model a poor guide
+_SETTLED = 3  # designs' worth of results, before which every model is poor
+_REACH = 0.4  # the most that a step from the front is likely to be
 _MARGIN = 0.1  # of the front's extent, between its worst values and the reference
 _LAST_RESORTS = 4096  # random points, among which one must be new for the search to go on
 
@@ -44,7 +47,8 @@ class FrontProposer:
 
     def _most_promising(self, evidence: Evidence, rng: np.random.Generator) -> Array:
         space, models = self._space, self._models
-        news = models.learn(evidence)
+        far = len(evidence.roles) % _FAR_EVERY == 0
+        news = models.learn(evidence, doubting=far)
         best = self._goals.front(evidence.values)
         known = evidence.points[best] if len(best) else evidence.points
         fresh = self._fresh(known, rng)
@@ -52,7 +56,7 @@ class FrontProposer:
             self._population = evolve(
                 models, space, np.vstack([self._population, known, fresh]), rng
             )
-        surface = self._acquisition(evidence, evidence.values[best, : self._goals.count], rng)
+        surface = self._acquisition(evidence, evidence.values[best, : self._goals.count], far, rng)
 
         def ranked(points: Array) -> Array:
             with torch.no_grad():
@@ -60,20 +64,26 @@ class FrontProposer:
             tried = cdist(points, evidence.tried, "chebyshev").min(axis=1) < NUDGE
             return points[np.lexsort([heights, tried])]
 
+        # On a rough surface, the models only choose among small steps from the front.
+        lost = models.roughness > _ROUGH and len(evidence.points) >= _SETTLED * self._samples
+        if lost and not far and evidence.is_new(step := ranked(self._nearby(known, rng))[0]):
+            return step
         starts = ranked(np.vstack([self._population, fresh]))[:_STARTS]
         low, high = (np.where(space.numeric, bound, starts) for bound in (-1, 1))
         ends = space.snap(descend(surface, starts, low, high, _DESCENT_STEPS, first_step=0.1))
         self._population = np.vstack([self._population, ends])
         return ranked(np.vstack([ends, starts]))[0]
 
-    def _acquisition(self, evidence: Evidence, front: Array, rng: np.random.Generator) -> Surface:
+    def _acquisition(
+        self, evidence: Evidence, front: Array, far: bool, rng: np.random.Generator
+    ) -> Surface:
         if not len(front):
             return chance_of_use(self._models)
         values, margins = self._models.expect(np.vstack([evidence.pending, self._population]))
         usable, pending = margins.min(axis=1, initial=0) >= 0, len(evidence.pending)
         front = np.vstack([front, values[:pending][usable[:pending]]])
         ideal, reference = self._box(evidence, np.vstack([front, values[usable]]))
-        if len(evidence.roles) % _FAR_EVERY:
+        if not far:
             return expected_gain(self._models, front, ideal, reference, _DOUBT, rng)
         # A box round the front found so far gives no credit for a piece that lies beyond it.
         poor = np.quantile(evidence.values[: self._samples, : self._goals.count], 0.9, axis=0)
@@ -87,6 +97,12 @@ class FrontProposer:
         extent = np.maximum(np.ptp(likely, axis=0), _MARGIN * usual)
         extent = np.where(extent > 0, extent, np.maximum(np.ptp(values, axis=0), 1e-9))
         return likely.max(axis=0) - extent, likely.max(axis=0) + _MARGIN * extent
+
+    def _nearby(self, known: Array, rng: np.random.Generator) -> Array:
+        parents = known[rng.integers(len(known), size=_CANDIDATES)]
+        reaches = _REACH * 10 ** rng.uniform(-1, 0, (_CANDIDATES, 1))
+        steps = self._space.numeric * reaches * rng.normal(size=parents.shape)
+        return self._space.snap(parents + steps)
 
     def _fresh(self, known: Array, rng: np.random.Generator) -> Array:
         """Points anywhere, often on a bound, and known points with one setting changed."""

@@ -103,6 +103,16 @@ def test_a_huge_output_is_no_penalty_unless_it_is_always_the_same():
     assert [trial.number for trial in study.observed] == [0, 1, 2]
 
 
+def test_a_tie_for_the_lowest_value_does_not_hide_lower_ones():
+    def objective(params):
+        return params["n"], (params["x"] - 0.5) ** 2 + 10 / params["n"]
+
+    study = Study({"n": Integer(1, 9), "x": Real(0, 1)}, 15, objectives={"n": "min", "b": "min"})
+    for number in range(12):
+        study.add(params := {"n": 5 + number % 4, "x": number / 11}, objective(params))
+    assert finish(study, objective).result().front[0].params["n"] == 1
+
+
 def test_a_small_space_is_tried_once_and_then_the_study_ends():
     space = {"n": Integer(1, 6), "kind": Choice(["a", "b"])}
     result = minimize(lambda p: (p["n"], -p["n"]), space, 30, objectives={"a": "min", "b": "min"})
