@@ -14,6 +14,8 @@ Run
   rbfmo -m islands=p1,p4 'seed=range(10)'                        a sweep
   rbfmo -cn island_study                                         a ready sweep
   rbfmo --config-dir DIR experiment=mine                         your own YAML
+  rbfmo problem=pymoo algorithm=surrogate search.batch=4         few evaluations;
+                               for an outside program, problem=simulator in your YAML
 
 Then
   rbfmo predict MODEL.json FILE      score new rows

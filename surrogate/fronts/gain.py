@@ -47,14 +47,9 @@ def expected_gain(
         values = models.objectives(belief, torch.as_tensor(draws))
         gain = (reach(values) - reached).clamp_min(0).mean((1, 2)).double()
         curiosity = 1e-9 * belief.deviation[:count].mean(0)  # decides where nothing is to be gained
-        return -(gain + curiosity).log() - torch.special.log_ndtr(belief.margins).sum(0)
+        return belief.risk - (gain + curiosity).log()
 
     return surface
-
-
-def chance_of_use(models: Models) -> Surface:
-    """Minus the log of the chance of keeping the limits: the aim until a trial has kept them."""
-    return lambda points: -torch.special.log_ndtr(models.believe(points).margins).sum(0)
 
 
 def _directions(count: int, rng: np.random.Generator) -> Array:

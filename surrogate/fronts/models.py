@@ -13,12 +13,17 @@ from surrogate.space import Array
 
 _FIRST_STEPS, _STEPS, _MOST_STEPS = 12, 2, 8  # of training: at first, per new result, per batch
 _MOST_LEAPS = 4  # per batch; otherwise one per new result
+_FOR_FAILING = FOR_A_FRONT._replace(noise=-2, either_side=False)
+# The power to which the chance of not failing is raised. A front often ends where trials begin to
+# fail, and the gain that the models promise beyond it would outweigh the plain chance.
+_CAUTION = 10
 
 
 class Belief(NamedTuple):
     mean: Tensor  # (outputs, points), warped
     deviation: Tensor
     margins: Tensor  # (limits, points): by how many deviations each is kept
+    risk: Tensor  # (points,): minus the log of the chance that all are
 
 
 class Models:
@@ -27,7 +32,7 @@ class Models:
     def __init__(self, width: int, goals: Goals, rng: np.random.Generator) -> None:
         self.goals = goals
         self._outputs = Ensemble(width, rng, (len(goals.names),), FOR_A_FRONT)
-        self._failing = Ensemble(width, rng)
+        self._failing = Ensemble(width, rng, prior=_FOR_FAILING)
         self._results, self._rng = 0, rng
 
     def learn(self, evidence: Evidence, *, doubting: bool) -> bool:
@@ -59,13 +64,14 @@ class Models:
         mean, deviation = self._outputs.predict(points)
         limited, sides = self.goals.limited, torch.as_tensor(self.goals.sides)[:, None]
         margins = sides * (self._bounds - mean[limited]) / deviation[limited]
+        risk = -torch.special.log_ndtr(margins).sum(0)
         if self._failing.steps:
             mark, doubt = self._failing.predict(points)
             halfway = (self._failing.targets[0] + self._failing.targets[-1]) / 2
-            # A failure costs a whole trial, and says little, so it needs a wider berth.
-            safety = (halfway - mark) / (doubt.square() + self._failing.noise**2).sqrt() - 1
+            safety = (halfway - mark) / (doubt.square() + self._failing.noise**2).sqrt()
             margins = torch.cat([margins, safety[None]])
-        return Belief(mean, deviation, margins)
+            risk = risk - _CAUTION * torch.special.log_ndtr(safety)
+        return Belief(mean, deviation, margins, risk)
 
     def objectives(self, belief: Belief, deviations: Tensor) -> Tensor:
         """(points, draws, objectives), for `deviations` from the mean of (outputs, draws)."""

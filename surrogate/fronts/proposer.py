@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from surrogate.descent import Surface, descend, one_thread
 from surrogate.designs import sobol
 from surrogate.fronts.evolution import evolve
-from surrogate.fronts.gain import chance_of_use, expected_gain
+from surrogate.fronts.gain import expected_gain
 from surrogate.fronts.models import Models
 from surrogate.goals import Goals, non_dominated
 from surrogate.proposer import NUDGE, Evidence
@@ -78,7 +78,7 @@ class FrontProposer:
         self, evidence: Evidence, front: Array, far: bool, rng: np.random.Generator
     ) -> Surface:
         if not len(front):
-            return chance_of_use(self._models)
+            return lambda points: self._models.believe(points).risk
         values, margins = self._models.expect(np.vstack([evidence.pending, self._population]))
         usable, pending = margins.min(axis=1, initial=0) >= 0, len(evidence.pending)
         front = np.vstack([front, values[:pending][usable[:pending]]])

@@ -199,7 +199,7 @@ def test_the_gain_of_a_certain_point_is_the_hypervolume_that_it_adds(count, orth
         goals = Goals(dict.fromkeys("abc"[:count], "min"), None)
 
         def believe(self, points):
-            return Belief(points.T, 0 * points.T, points.T[:0])
+            return Belief(points.T, 0 * points.T, points.T[:0], 0)
 
         def objectives(self, belief, _):
             return belief.mean.T[:, None]
