@@ -51,7 +51,8 @@ class Goals:
     def read(self, outcome: Any) -> Outputs:
         """From a mapping by name, or from numbers in the order of `names`."""
         try:
-            if isinstance(outcome, Mapping):
+            labels = getattr(outcome, "keys", tuple)()  # a pandas Series may have some
+            if isinstance(outcome, Mapping) or str in map(type, labels):
                 numbers = [float(outcome[name]) for name in self.names]
             else:
                 many = np.iterable(outcome) and not isinstance(outcome, str)

@@ -98,7 +98,9 @@ class Study:
         dimensions = self.space.dimensions
         params = self.space.applicable({k: _plain(params[k]) for k in dimensions if k in params})
         if params not in self.space:
-            raise TuningError(f"cannot add {params}: the space is {dimensions}")
+            needed = self.space.applicable(dict.fromkeys(dimensions) | params)
+            name = next(k for k in needed if k not in params or params[k] not in dimensions[k])
+            raise TuningError(f"cannot add {params}: it needs {name} within {dimensions[name]}")
         trial = self._ended(Trial(len(self.trials), params, "given", 0), outcome)
         if trial.error and not (isinstance(outcome, BaseException) or "nan" in repr(outcome)):
             raise TuningError(f"cannot add {params}: {trial.error}")

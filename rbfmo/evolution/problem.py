@@ -101,15 +101,20 @@ class SearchProblem(ABC, Generic[Genome]):
 def _parts(values: Any, names: Sequence[str]) -> tuple[tuple[float, ...], Iterable[Any]]:
     """The objectives and the constraints in what `evaluate` returned."""
     constraints: Iterable[Any] = ()
-    if isinstance(values, Iterable) and not isinstance(values, Mapping):
+    if isinstance(values, Iterable) and not _has_names(values):
         values = list(values)
         if len(values) == 2 and ((len(names) == 1 and _is_many(values[1])) or _is_many(values[0])):
             values, constraints = values[0], np.ravel(values[1]).tolist()
-    if isinstance(values, Mapping):
+    if _has_names(values):
         values = [values[name] for name in names]
     elif not _is_many(values):
         values = [values] * (len(names) if math.isnan(values) else 1)
     return tuple(map(float, values)), constraints
+
+
+def _has_names(values: Any) -> bool:
+    """A mapping, or a pandas Series with labels."""
+    return isinstance(values, Mapping) or str in map(type, getattr(values, "keys", tuple)())
 
 
 def _is_many(value: Any) -> bool:

@@ -43,6 +43,8 @@ def optimisation(
         ledger.start_from(*read_start(Path(settings.start), form or FileFormat(), problem))
     if recipe.on_models:
         return GuidedSearch(problem, plan, ledger, settings.batch or 1)
+    if ledger.given:  # or the islands would draw the very points of the run that they start from
+        plan = replace(plan, stream=(len(ledger.given),))
     specialities = plan.specialities
     if isinstance(problem, Simulator) and plan.max_evaluations and not settings.population:
         # The usual population would spend a simulator's whole budget on random points.

@@ -30,7 +30,7 @@ def display(table: pd.DataFrame) -> Display:
 
 def _cell(value: object) -> str:
     if not isinstance(value, float):
-        return "" if value is None else str(value)
+        return "" if value is None or value is pd.NA else str(value)
     if np.isnan(value):
         return ""
     return (

@@ -102,7 +102,15 @@ if number == 8: sys.stdout.buffer.write(bytes([255, 10]))
     simulate("r", "report=true")
     table = evaluations("r")
     assert list(table["status"][:7]) == ["failed"] * 2 + ["timeout"] + ["failed"] * 4
-    words = ["mesh is inverted", "Killed", "timed out", "no JSON", "'mass'", "'stress'", "code 3"]
+    words = [
+        "mesh is inverted",
+        "Killed",
+        "timed out",
+        "no whole JSON",
+        "'mass'",
+        "'stress'",
+        "code 3",
+    ]
     assert all(word in message for word, message in zip(words, table["message"], strict=False))
     assert table["mass"][7:].notna().all() and len(table) == 20
     assert len(hanging()) == 2 and all_gone(hanging())
@@ -165,11 +173,12 @@ def test_a_call_that_ended_unrecorded_is_not_made_again_and_the_budget_can_be_ra
     assert front("r") == front("unbroken")
 
 
-def test_an_earlier_run_starts_a_search_and_none_of_its_calls_is_repeated(simulate, cli):
+@pytest.mark.parametrize("algorithm", ["algorithm=surrogate", "algorithm=nsga2"])
+def test_an_earlier_run_starts_a_search_and_none_of_its_calls_is_repeated(simulate, cli, algorithm):
     install("if number == 2: sys.exit('a, \"b\"')")
-    simulate("first")
+    simulate("first", algorithm)
     install()
-    assert "Starting from 20 rows" in simulate("second", "search.start=first").out
+    assert "Starting from 20 rows" in simulate("second", "search.start=first", algorithm).out
     assert len(set(finished())) == len(finished()) == 19 + 20
     assert len(evaluations("second")) == 40 and summary("second")["evaluations"] == 20
     assert summary("second")["hypervolume"] > summary("first")["hypervolume"]
@@ -185,9 +194,36 @@ def test_the_users_own_table_starts_a_search(simulate, algorithm):
     rows += ["steel;3;4,5;;;;me", "steel;3;3,5;0,1;99000000;60,5;me"]
     Path("mine.csv").write_text("\n".join(rows))
     out = simulate("r", "search.start=mine.csv", f"algorithm={algorithm}").out
-    assert "from 2 rows" in out and "Left out 2 that lie outside" in out and "1 that lack" in out
+    assert "from 2 rows" in out and "Left out 2 that have a value" in out and "1 that lack" in out
     (best,) = pd.read_csv("r/front.csv").itertuples()
     assert (best.mass, best.thickness, best.material) == (0.5, pytest.approx(2.5), "alu")
+
+
+def test_a_given_row_neither_hides_a_broken_program_nor_has_an_unclear_status(simulate, cli):
+    install("sys.exit('no licence')")
+    table = "thickness,ribs,material,mass,stiffness,stress,status\n2,1,alu,9,99,20,{}\n"
+    Path("mine.csv").write_text(table.format("diverged"))
+    assert "row 2, column 'status'" in cli(*SIMULATE, "search.start=mine.csv").err
+    Path("mine.csv").write_text(table.format("OK"))
+    result = cli(*SIMULATE, "search.start=mine.csv", "hydra.run.dir=r")
+    assert result.code == 1 and "no licence" in result.err
+    install()
+    assert cli("resume", "r", "--config-dir", "own").code == 0
+    simulate("unbroken", "search.start=mine.csv")
+    assert front("r") == front("unbroken")
+
+
+def test_a_module_is_run_and_a_function_takes_arrays_and_returns_a_series(simulate):
+    install(command=[sys.executable, "-m", "solver", *PROBLEM["command"][3:]])
+    Path("solver").mkdir()
+    Path("solver/__main__.py").write_text("""print('{"mass": 1, "stiffness": 2, "stress": 3}')""")
+    simulate("module", "algorithm=nsga2", "search.max_evaluations=2")
+    install(command=None, function="model.f", variables={"x": {"real": [1, 2], "size": 2}})
+    Path("model.py").write_text(
+        "import pandas\ndef f(x): return pandas.Series(dict(stress=1, stiffness=2, mass=sum(x**2)))"
+    )
+    simulate("r", "algorithm=nsga2", "search.max_evaluations=2")
+    assert evaluations("r").eval("abs(mass - x1**2 - x2**2) < 1e-9 and stress == 1").all()
 
 
 @pytest.mark.parametrize("signature", ["x", "thickness, ribs, material"])
@@ -236,6 +272,7 @@ def test_resume_runs_only_a_program_that_is_named_again(simulate, cli, monkeypat
     [
         ({"command": "./sim.sh {ribs}"}, (), "allowed: a list"),
         ({"command": ["./sim.sh", "{rib}"]}, (), "did you mean ribs?"),
+        ({"command": ["sh", "-c", "sim {Ribs} 1"]}, (), "is it ribs?"),
         ({"command": ["./none.sh"]}, (), "cannot start"),
         ({"function": "a.b"}, (), "one of problem.command and problem.function"),
         ({"objectives": {"mass": "low"}}, (), "'min' or 'max'"),

@@ -90,3 +90,14 @@ def test_a_problem_without_variables_is_refused(cli, setting):
 def test_too_many_variables_are_refused():
     with pytest.raises(UserError, match="at most 200 variables"):
         optimize(get_problem("zdt1", n_var=300), algorithm="surrogate")
+
+
+def test_a_series_is_read_by_its_labels():
+    class Labelled(VariableProblem):
+        objectives = ("a", "b")
+
+        def evaluate(self, x):
+            return pd.Series({"b": 10 - x["x"], "a": x["x"]})
+
+    front = optimize(Labelled({"x": {"real": [0, 1]}}), evaluations=20).front
+    assert front.eval("a == x").all()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import moocore
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from hypothesis import given
@@ -78,6 +79,13 @@ def test_one_objective_is_maximised_with_or_without_a_limit():
     limits = {"load": {"min": 1, "max": 2.5}}
     bound = minimize(trade, SPACE, 30, objectives={"gain": "max"}, constraints=limits)
     assert 0.47 < bound.value <= 0.5 and len(bound.front) == 1
+
+
+def test_a_series_is_read_by_its_labels():
+    goals = Goals({"a": "min", "b": "max"}, None)
+    assert (
+        goals.read(pd.Series({"b": 2, "a": 1})) == goals.read(pd.Series([1, 2])) == {"a": 1, "b": 2}
+    )
 
 
 def test_without_a_feasible_trial_nothing_is_recommended():

@@ -17,10 +17,10 @@ from rbfmo.evolution.problem import Solutions
 from rbfmo.evolution.state import State
 from rbfmo.problems.slow import modelled
 from rbfmo.problems.slow.evaluation import Evaluation
+from rbfmo.problems.slow.ledger import PROPOSALS
 from rbfmo.problems.slow.modelled import Modelled
 from rbfmo.problems.slow.search import SlowSearch
 
-PROPOSALS = "proposals.jsonl"  # the study's own record, with which it goes on as if unbroken
 _DRAWS = 100  # more than enough to meet a point that works, or to give up
 
 
@@ -36,7 +36,7 @@ class GuidedSearch(SlowSearch):
             )
         if self.plan.generations is not None or self.plan.max_evaluations is None:
             raise UserError("search: the budget of algorithm=surrogate is search.max_evaluations")
-        given = len(self.ledger.evaluations) - len(self.ledger.made)
+        given = len(self.ledger.given)
         for what, count, most in (
             ("evaluations", given + self.plan.max_evaluations, modelled.MOST_EVALUATIONS),
             (

@@ -24,6 +24,7 @@ from rbfmo.storage import stamp, write_file
 
 VERSION = 1
 TABLE, JOURNAL, CALLS = "evaluations.csv", "evaluations.jsonl", "calls"
+PROPOSALS = "proposals.jsonl"  # the surrogate's own record, with which it goes on as if unbroken
 
 
 class Ledger:
@@ -49,8 +50,13 @@ class Ledger:
         return next((each for each in self._known.values() if not each.failed), None)
 
     @property
-    def all_failed(self) -> bool:
-        return self.first_result is None
+    def given(self) -> list[Evaluation]:
+        return [each for each in self._known.values() if not each.number]
+
+    @property
+    def has_worked(self) -> bool:
+        """Whether any of the run's own evaluations did."""
+        return any(each.number and not each.failed for each in self._known.values())
 
     def __getitem__(self, genome: Vector) -> Evaluation:
         return self._known[_key(genome)]
@@ -59,7 +65,10 @@ class Ledger:
         """Of rows for one point, the first that did not fail is kept."""
         for each in sorted(given, key=lambda each: each.failed):
             self._known.setdefault(_key(each.solution.genome), each)
-        self.notes.append(note)
+        repeats = len(given) - len(self._known)
+        self.notes.append(
+            note + f" Rows that repeat a point, and count once: {repeats}." * bool(repeats)
+        )
 
     def unknown(self, genomes: Sequence[Vector]) -> list[tuple[int, Vector]]:
         """Those to evaluate, each once, with the lowest free numbers: the same after a resume."""
@@ -78,6 +87,7 @@ class Ledger:
         self._known = {key: each for key, each in self._known.items() if not each.number}
         if self.folder:
             shutil.rmtree(self.folder / CALLS, ignore_errors=True)
+            (self.folder / PROPOSALS).unlink(missing_ok=True)
 
     def record(self, number: int, evaluation: Evaluation) -> None:
         evaluation = replace(evaluation, number=number)

@@ -32,8 +32,8 @@ def counts(ledger: Ledger) -> dict[str, int]:
 
 def summary(ledger: Ledger) -> Section:
     text = ", ".join(f"{count:,} {status}" for status, count in counts(ledger).items() if count)
-    if given := len(ledger.evaluations) - len(ledger.made):
-        text += f"; {given:,} more were given"
+    if ledger.given:
+        text = f"{text or 'None made'}, and {len(ledger.given):,} given"
     text += f". All are in {TABLE}."
     if failed := [each for each in ledger.made if each.failed]:
         text += f"\nThe last failure, number {failed[-1].number}: {failed[-1].message}"

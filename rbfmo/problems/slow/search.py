@@ -49,17 +49,18 @@ class SlowSearch(Optimisation):
     def evolve(self, workers: Workers, state: State | None = None) -> Iterator[State]:
         if self._is_broken():  # it stopped the run, and has been mended or will do so again
             self.ledger.forget_calls()
+            state = None
         self.ledger.open()
         yield from self._states(workers, state)
         self.ledger.show()
 
     def front(self, state: State) -> Solutions:
-        if self.ledger.all_failed:
+        if self.ledger.made and not self.ledger.has_worked:
             raise self._breakdown()
         if all(each.status != "ok" for each in self.ledger.evaluations):
             raise UserError(
-                f"none of {len(self.ledger.evaluations)} evaluations keeps the constraints; loosen "
-                "them, or raise search.max_evaluations"
+                f"none of {len(self.ledger.evaluations)} evaluations keeps the constraints; raise "
+                "search.max_evaluations, or loosen them in a new run with this one as search.start"
             )
         return super().front(state)
 
@@ -95,11 +96,12 @@ class SlowSearch(Optimisation):
         evaluator = partial(self._solutions, workers)
         probed = evaluator([genome for half in probes for genome in half])
         islands = [self._initial((n, size), evaluator) for n in range(len(self.plan.specialities))]
+        free = sum(self.ledger[probe.genome].number is None for probe in probed)
+        islands[0] = replace(islands[0], evaluations=islands[0].evaluations - free)
         return list(map(self._with_given, islands, self.plan.specialities)), probed
 
     def _with_given(self, island: Island, speciality: Speciality) -> Island:
-        given = [each.solution for each in self.ledger.evaluations if not each.number]
-        arrivals = [solution for solution in given if solution not in island.members]
+        arrivals = [e.solution for e in self.ledger.given if e.solution not in island.members]
         return island.joined(arrivals, speciality, island.rng())[0]
 
     def _epochs(
@@ -112,8 +114,8 @@ class SlowSearch(Optimisation):
     def _solutions(self, workers: Workers, genomes: Sequence[Vector]) -> list[Solution[Vector]]:
         """Evaluate what is not known yet. Until something has worked, only a few at a time."""
         while tasks := self.ledger.unknown(genomes):
-            if self.ledger.all_failed:
-                tasks = tasks[: _FIRST_CALLS - len(self.ledger.made)]
+            if not self.ledger.has_worked:
+                tasks = tasks[: self._patience - len(self.ledger.made)]
             try:
                 with closing(workers.as_finished(SlowSearch._evaluation, tasks)) as results:
                     for position, evaluation in results:
@@ -130,18 +132,28 @@ class SlowSearch(Optimisation):
         if not new.failed and counts[0] != counts[1]:
             raise UserError(
                 f"the evaluations have {counts[0]} and {counts[1]} constraints; each needs all of "
-                "them, also in the table of search.start, as g1, g2 and so on"
+                "them, also in the table of search.start, as g1, g2 and so on, "
+                "which a run's evaluations.csv has"
             )
 
+    @property
+    def _patience(self) -> int:
+        """A given point that works earns more calls, in which the search can close in on it."""
+        calls = _FIRST_CALLS * (1 + any(not each.failed for each in self.ledger.given))
+        return min(calls, self.plan.max_evaluations or calls)
+
     def _is_broken(self) -> bool:
-        enough = min(_FIRST_CALLS, self.plan.max_evaluations or _FIRST_CALLS)
-        return self.ledger.all_failed and len(self.ledger.made) >= enough
+        return not self.ledger.has_worked and len(self.ledger.made) >= self._patience
 
     def _breakdown(self) -> UserError:
         made = self.ledger.made
-        where = f". See {self.ledger.call_folder(1)}" if self.only_waits else ""
-        first = (made or self.ledger.evaluations)[0].message
-        return UserError(f"the first {len(made)} evaluations all failed. The first: {first}{where}")
+        text = f"the first {len(made)} evaluations all failed. The first: {made[0].message}"
+        if self.only_waits:
+            text += (
+                f". See {self.ledger.call_folder(1)}. Mend the program and resume, or mend the "
+                "config and start a new run"
+            )
+        return UserError(text)
 
     def _evaluation(self, task: tuple[int, Vector]) -> Evaluation:
         """Runs on a worker."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rbfmo.arrays import Array
 from rbfmo.data.cells import category_key
@@ -24,6 +25,9 @@ from rbfmo.problems.variables.problem import VariableProblem
 from rbfmo.problems.variables.space import Variable
 from rbfmo.problems.variables.variation import Vector
 
+_WORKED = ("", "ok", "infeasible", "feasible", "done", "success", "complete", "converged")
+_FAILED = ("failed", "timeout", "fail", "crashed", "error")
+
 
 def read_start(
     path: Path, form: FileFormat, problem: VariableProblem
@@ -40,9 +44,8 @@ def read_start(
     inside = (abs(vectors - snapped) <= 1e-9 * (space.high - space.low)).all(axis=1)
     names = _outputs(table, problem)
     outputs = np.column_stack([_numbers(table, _column(table, name)) for name in names])
-    status = table.lookup(unused("status", [*space.names, *names]))
-    statuses = as_text(table.frame[status]).map(category_key) if status else [""] * len(vectors)
-    failed, whole = np.isin(statuses, ("failed", "timeout")), np.isfinite(outputs).all(axis=1)
+    failed = _failed(table, unused("status", [*space.names, *names]))
+    whole = np.isfinite(outputs).all(axis=1)
     given = [
         failure(problem, genome, f"it failed in {table.source}")
         if failed[row]
@@ -51,7 +54,7 @@ def read_start(
         for genome in [tuple(snapped[row].tolist())]
     ]
     reasons = {
-        "lie outside the variables' ranges or options": ~inside,
+        "have a value that its variable cannot take": ~inside,
         "lack an output": inside & ~failed & ~whole,
     }
     left_out = "".join(
@@ -62,6 +65,16 @@ def read_start(
     if not given:
         raise UserError(f"search.start: {table.source} has no usable row.{left_out}")
     return given, f"Starting from {len(given)} rows of {table.source}.{left_out}"
+
+
+def _failed(table: Table, heading: str) -> NDArray[np.bool_]:
+    if not (name := table.lookup(heading)):
+        return np.zeros(len(table.frame), bool)
+    statuses = as_text(table.frame[name]).map(category_key)
+    if (unclear := ~statuses.isin([*_WORKED, *_FAILED])).any():
+        fault = "is no known status; write ok or failed, or rename the column"
+        raise table.bad_cell(name, unclear.idxmax(), fault)
+    return statuses.isin(_FAILED).to_numpy(bool)
 
 
 def _column(table: Table, name: str) -> str:

@@ -94,5 +94,5 @@ def _ending(folder: Path) -> Ending | None:
 def _last_lines(path: Path, count: int) -> list[str]:
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
-        lines = [line for line in map(bytes.strip, file.read().splitlines()) if line]
+        lines = [line for line in map(bytes.strip, file.read().splitlines()) if line.strip(b"^~")]
     return [line.decode("utf-8-sig", errors="replace") for line in lines[-count:]]

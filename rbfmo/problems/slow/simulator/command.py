@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Collection, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,13 @@ class Command:
             found = re.fullmatch(r"(?:[\w.-]+=)?\{([\w.:-]+)\}", word)
             if found and found[1] not in (allowed := [*variables, "folder"]):
                 raise unknown(f"problem.command: {word} names no variable", found[1], allowed)
-        self.named = {name for word in self._words for name in _PLACEHOLDER.findall(word)}
+        named = {name for word in self._words for name in _PLACEHOLDER.findall(word)}
+        self.unnamed = [name for name in variables if name not in named]
+        for name in named - {*variables, "folder"}:  # other braces may be the program's own
+            if close := get_close_matches(name.lower(), [n.lower() for n in self.unnamed], 1, 0.8):
+                raise UserError(f"problem.command: {{{name}}} names no variable; is it {close[0]}?")
+        # Python would look for such a module in the working folder, so its name is no path.
+        self.runs_module = "python" in Path(self._words[0]).name and "-m" in self._words[1:3]
 
     def filled(self, design: Mapping[str, Any], folder: Path) -> list[str]:
         values = {"folder": str(folder), **design}
@@ -40,7 +47,8 @@ class Command:
                 continue
             text = _PLACEHOLDER.sub(lambda found: spelled(values.get(found[1], found[0])), word)
             on_path = not words and os.sep not in text and shutil.which(text)
-            words.append(text if on_path else self._from_home(text, literal=text == word))
+            module = self.runs_module and len(words) < 4 and words[-1:] == ["-m"]
+            words.append(text if on_path or module else self._from_home(text, literal=text == word))
         return words
 
     def _from_home(self, word: str, *, literal: bool) -> str:

@@ -6,18 +6,23 @@ import pkgutil
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 
 def main(name: str, outputs: list[str]) -> None:
     function, design = pkgutil.resolve_name(name), json.loads(Path("variables.json").read_bytes())
-    try:
-        inspect.signature(function).bind(**design)
-    except TypeError:
-        arguments, keywords = [design], {}
+    if arrays := [name for name, value in design.items() if isinstance(value, list)]:
+        import numpy as np
+
+        design |= {name: np.array(design[name]) for name in arrays}
+    if _takes(function, **design):
+        result = function(**design)
+    elif _takes(function, design):
+        result = function(design)
     else:
-        arguments, keywords = [], design
-    result = function(*arguments, **keywords)
-    if not isinstance(result, Mapping):
+        sys.exit(f"{name} must take {', '.join(design)} by name, or one dict of them")
+    labels = getattr(result, "keys", tuple)()  # a pandas Series may have some
+    if not (isinstance(result, Mapping) or str in map(type, labels)):
         values = list(result) if isinstance(result, Iterable) else [result]
         if len(values) != len(outputs):
             sys.exit(
@@ -28,6 +33,14 @@ def main(name: str, outputs: list[str]) -> None:
     print(
         json.dumps(dict(result), default=lambda v: v.tolist() if hasattr(v, "tolist") else str(v))
     )
+
+
+def _takes(function: Any, /, *arguments: Any, **keywords: Any) -> bool:
+    try:
+        inspect.signature(function).bind(*arguments, **keywords)
+    except TypeError:
+        return False
+    return True
 
 
 if __name__ == "__main__":

@@ -64,7 +64,7 @@ class Simulator(VariableProblem):
         self._search_path = os.pathsep.join(os.path.abspath(entry) for entry in (*sys.path, "."))
         if not function:
             self._command = Command(command, variables, self._home)
-            if unnamed := [name for name in variables if name not in self._command.named]:
+            if unnamed := self._command.unnamed:
                 note = f"The command lacks {', '.join(unnamed)}, so it must read variables.json."
                 self.notes = [note]
 
@@ -76,9 +76,12 @@ class Simulator(VariableProblem):
         if self._function:
             script = str(Path(__file__).with_name("function.py"))
             words = [sys.executable, "-P", script, self._function, *self.outputs]
-            environment = {**os.environ, "PYTHONPATH": self._search_path}
+            search_path = self._search_path
         else:
-            words, environment = self._command.filled(design, folder), None
+            words, inherited = self._command.filled(design, folder), os.getenv("PYTHONPATH")
+            folders = filter(None, [str(self._home) * self._command.runs_module, inherited])
+            search_path = os.pathsep.join(folders)
+        environment = {**os.environ, "PYTHONPATH": search_path} if search_path else None
         ending = call(words, design, folder, self._timeout, environment)
         if ending.code != 0:
             evaluation = replace(
@@ -101,7 +104,9 @@ class Simulator(VariableProblem):
             printed = json.loads(line)
         if not isinstance(printed, dict):
             said = (
-                f"is no JSON object: {line[:200]!r}" if line else f"is empty ({ending.complaint})"
+                f"is no whole JSON object: {line[:200]!r}"
+                if line
+                else f"is empty ({ending.complaint})"
             )
             return failure(self, genome, f"its last line of output {said}")
         numbers = {name: _number(value) for name, value in printed.items()}
