@@ -51,7 +51,7 @@ class Goals:
     def read(self, outcome: Any) -> Outputs:
         """From a mapping by name, or from numbers in the order of `names`."""
         try:
-            labels = getattr(outcome, "keys", tuple)()  # a pandas Series may have some
+            labels: Any = getattr(outcome, "keys", tuple)()  # a pandas Series may have some
             if isinstance(outcome, Mapping) or str in map(type, labels):
                 numbers = [float(outcome[name]) for name in self.names]
             else:

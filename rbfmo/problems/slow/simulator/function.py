@@ -21,7 +21,7 @@ def main(name: str, outputs: list[str]) -> None:
         result = function(design)
     else:
         sys.exit(f"{name} must take {', '.join(design)} by name, or one dict of them")
-    labels = getattr(result, "keys", tuple)()  # a pandas Series may have some
+    labels: Any = getattr(result, "keys", tuple)()  # a pandas Series may have some
     if not (isinstance(result, Mapping) or str in map(type, labels)):
         values = list(result) if isinstance(result, Iterable) else [result]
         if len(values) != len(outputs):
