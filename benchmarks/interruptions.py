@@ -1,4 +1,4 @@
-"""Kill a run, a worker or a tuning sweep at random moments, and check that it ends the same."""
+"""Kill a run, a worker, a tuning sweep or a simulator's run at random, and check how it ends."""
 
 import contextlib
 import json
@@ -34,6 +34,21 @@ TUNING = [
     "hydra/launcher=joblib",
     "hydra.launcher.n_jobs=2",
 ]
+SIMULATOR = [
+    "problem=simulator",
+    "problem.command=[sh,sim.sh,'{x}','{y}']",
+    "problem.variables={x:{real:[0,1]},y:{real:[0,1]}}",
+    "problem.objectives={a:min,b:max}",
+    "search.max_evaluations=32",
+    "search.batch=4",
+    "engine.workers=3",
+    "tracking=none",
+    "report=false",
+]
+PROGRAM = r"""touch ../log; sleep 0.5
+awk -v x=$1 -v y=$2 'BEGIN {printf "{\"a\": %.9f, \"b\": %.9f}", x + y^2, sqrt(x) - y}'
+echo $1,$2 >> ../log
+"""
 
 
 def runs() -> None:
@@ -104,6 +119,37 @@ def tuning_sweeps() -> None:
     show(rows)
 
 
+def simulators() -> None:
+    """The program logs each call that it finishes, and has a child of its own."""
+    rng, rows = np.random.default_rng(0), []
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "sim.sh").write_text(PROGRAM)
+        start = partial(_start, folder)
+        _, length = timed(start(*SIMULATOR, "hydra.run.dir=unbroken").communicate)
+        unbroken = Path(folder, "unbroken/front.csv").read_bytes()
+        for number in range(10):
+            run = Path(folder, str(number))
+            process = start(*SIMULATOR, f"hydra.run.dir={run}")
+            while not (run / "calls/log").exists():
+                time.sleep(0.01)
+            time.sleep(rng.uniform(0, 0.6 * length))
+            descendants = psutil.Process(process.pid).children(recursive=True)
+            process.kill()
+            process.communicate()
+            left = psutil.wait_procs(descendants, timeout=3)[1]
+            before = len((run / "calls/log").read_text().split())
+            start("resume", str(run), "--allow", "sh sim.sh '{x}' '{y}'").communicate()
+            calls = (run / "calls/log").read_text().split()
+            rows.append({
+                "calls by then": before,
+                "processes then": len(descendants),
+                "left": len(left),
+                "calls repeated": len(calls) - len(set(calls)),
+                "same front": (run / "front.csv").read_bytes() == unbroken,
+            })  # fmt: skip
+    show(rows)
+
+
 def _outcome(sweep: Path) -> tuple[dict[int, str], str]:
     lines = (sweep / "trials.jsonl").read_text().splitlines()[1:]
     return {json.loads(line)["number"]: line for line in lines}, (sweep / "best.yaml").read_text()
@@ -126,4 +172,4 @@ def _workers(pid: int) -> list[psutil.Process]:
 
 
 if __name__ == "__main__":
-    main(__doc__, {"runs": runs, "tuning_sweeps": tuning_sweeps})
+    main(__doc__, {"runs": runs, "tuning_sweeps": tuning_sweeps, "simulators": simulators})

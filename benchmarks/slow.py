@@ -140,8 +140,8 @@ def long_study() -> None:
     show([{"mean s": np.mean(seconds), "slowest s": max(seconds), "first after 300 added": first}])
 
 
-_SLEEPER = """sleep 2; awk "BEGIN {printf \\"{\\\\\\"a\\\\\\": %.9f, \\\\\\"b\\\\\\": %.9f}\\", \\
-$1 + $3^2, (1 - $1)^2 + ($2 - 0.3)^2}"
+_SLEEPER = r"""sleep 2
+awk -v x=$1 -v y=$2 -v z=$3 'BEGIN {printf "{\"a\": %.9f, \"b\": %.9f}", x + z^2, (1 - x)^2 + y^2}'
 """
 
 

@@ -52,8 +52,15 @@ def test_a_run_of_every_kind_can_start_the_next(cli):
     pd.testing.assert_frame_equal(pd.read_csv("b/evaluations.csv")[given][:12], first[given])
     first.drop(columns="g1").to_csv("lacking.csv", index=False)
     for algorithm in ("surrogate", "nsga2"):
-        result = cli(*common, "search.start=lacking.csv", f"algorithm={algorithm}", "seed=1")
+        result = cli(
+            *common,
+            "search.start=lacking.csv",
+            f"algorithm={algorithm}",
+            f"hydra.run.dir={algorithm}",
+            "seed=1",
+        )
         assert result.code == 1 and "g1" in result.err
+        assert "g1" in cli("resume", algorithm, "--config-dir", "own", "engine=serial").err
 
 
 def test_the_surrogate_shares_the_reference_and_beats_a_genetic_search(cli):

@@ -84,10 +84,11 @@ class GuidedSearch(SlowSearch):
 
     def _batch(self, model: Modelled, done: int, checkpointed: int) -> list[Any]:
         """The trials after the first `done`: those on record, and new ones once those have run."""
+        size = min(self.batch, checkpointed - done) if done < checkpointed else self.batch
 
         def next_ones() -> list[Any]:
             own = [trial for trial in model.study.trials if trial.role != "given"]
-            return own[done : done + min(self.batch, max(checkpointed - done, 0) or self.batch)]
+            return own[done : done + size]
 
         if all(trial.pending for trial in next_ones()):
             model.study.ask(self.batch)

@@ -50,6 +50,8 @@ class SlowSearch(Optimisation):
         if self._is_broken():  # it stopped the run, and has been mended or will do so again
             self.ledger.forget_calls()
             state = None
+        for evaluation in self.ledger.evaluations:
+            self._check_constraints(evaluation)
         self.ledger.open()
         yield from self._states(workers, state)
         self.ledger.show()
@@ -67,10 +69,9 @@ class SlowSearch(Optimisation):
     def conclude(self, workers: Workers, state: State) -> Outcome:
         outcome = super().conclude(workers, state)
         table, front = outcome.table, [self.ledger[each.genome] for each in self.front(state)]
-        if isinstance(self.problem, Simulator) and len(table) == len(front):
-            others = pd.DataFrame([each.outputs for each in front]).drop(
-                columns=table, errors="ignore"
-            )
+        if isinstance(self.problem, Simulator):
+            others = pd.DataFrame([each.outputs for each in front])
+            others = others.drop(columns=self.problem.objectives)
             others[self.ledger.column("evaluation")] = pd.array([e.number for e in front], "Int64")
             table = pd.concat([table.iloc[:, :-1], others, table.iloc[:, -1:]], axis=1)
         counts = report.counts(self.ledger)
@@ -132,8 +133,7 @@ class SlowSearch(Optimisation):
         if not new.failed and counts[0] != counts[1]:
             raise UserError(
                 f"the evaluations have {counts[0]} and {counts[1]} constraints; each needs all of "
-                "them, also in the table of search.start, as g1, g2 and so on, "
-                "which a run's evaluations.csv has"
+                "them. In search.start they are g1, g2 and so on, as in a run's evaluations.csv"
             )
 
     @property
