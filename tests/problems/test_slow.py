@@ -10,6 +10,7 @@ from pymoo.problems import get_problem
 
 from rbfmo import VariableProblem, optimize
 from rbfmo.errors import UserError
+from rbfmo.evolution.problem import Solution
 
 BNH = ("problem=pymoo", "problem.name=bnh", "tracking=none", "report=false")
 
@@ -108,3 +109,16 @@ def test_a_series_is_read_by_its_labels():
 
     front = optimize(Labelled({"x": {"real": [0, 1]}}), evaluations=20).front
     assert front.eval("a == x").all()
+
+
+def test_a_plug_ins_own_evaluate_all_shows_the_surrogate_its_violation():
+    class AtOnce(VariableProblem):
+        objectives, evaluate = ("a", "b"), None
+
+        def evaluate_all(self, genomes):
+            return [
+                Solution(g, (g[0] + g[1], 1 - g[0] + g[1]), max(0, 0.5 - g[1])) for g in genomes
+            ]
+
+    problem = AtOnce({"x": {"real": [0, 1], "size": 2}})
+    assert len(optimize(problem, evaluations=30, algorithm="surrogate").front) > 8

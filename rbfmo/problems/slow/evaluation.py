@@ -56,9 +56,11 @@ def in_process(problem: VariableProblem, genome: Vector) -> Evaluation:
     if solution.violation == FAILED:
         evaluation = failure(problem, genome, "an objective or a constraint was NaN or infinite")
     else:
-        constraints = solution.constraints
+        if not solution.constraints and not problem.evaluate_all.__module__.startswith("rbfmo."):
+            # A plug-in's own `evaluate_all` gives only the sum, which is 0 wherever all are kept.
+            solution = replace(solution, constraints=[solution.violation or -1.0])
         outputs = dict(zip(problem.objectives, solution.objectives, strict=True))
-        outputs |= {constraint_name(problem, n): value for n, value in enumerate(constraints)}
+        outputs |= {constraint_name(problem, n): g for n, g in enumerate(solution.constraints)}
         evaluation = Evaluation(solution, outputs)
     return evaluation.ended(time.perf_counter() - began)
 
