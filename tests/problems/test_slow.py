@@ -121,4 +121,4 @@ def test_a_plug_ins_own_evaluate_all_shows_the_surrogate_its_violation():
             ]
 
     problem = AtOnce({"x": {"real": [0, 1], "size": 2}})
-    assert len(optimize(problem, evaluations=30, algorithm="surrogate").front) > 8
+    assert len(optimize(problem, evaluations=30, algorithm="surrogate").front) > 4

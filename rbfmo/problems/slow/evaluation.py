@@ -58,7 +58,9 @@ def in_process(problem: VariableProblem, genome: Vector) -> Evaluation:
     else:
         if not solution.constraints and not problem.evaluate_all.__module__.startswith("rbfmo."):
             # A plug-in's own `evaluate_all` gives only the sum, which is 0 wherever all are kept.
-            solution = replace(solution, constraints=[solution.violation or -1.0])
+            # A step from -1 to 1 lets the models find where that ends.
+            step = 1 + solution.violation if solution.violation > 0 else -1.0
+            solution = replace(solution, constraints=[step])
         outputs = dict(zip(problem.objectives, solution.objectives, strict=True))
         outputs |= {constraint_name(problem, n): g for n, g in enumerate(solution.constraints)}
         evaluation = Evaluation(solution, outputs)
