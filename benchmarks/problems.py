@@ -179,3 +179,9 @@ SLOW_OTHERS: dict[str, Callable[[], Any]] = {
     **{name: _catalogue(name) for name in ("tnk", "kursawe", "truss2d")},
     **{n: ENGINEERING[n] for n in ("pressure vessel", "disc brake", "crash", "car side", "water")},
 }
+SLOW_RUGGED: dict[str, Callable[[], Any]] = {
+    **{name: _catalogue(name, n_var=4) for name in ("zdt6", "mw2")},
+    **{f"{name}, 2": _catalogue(name, n_var=6, n_obj=2) for name in ("wfg4", "wfg9")},
+    "ctp2": _catalogue("ctp2"),
+    "c2dtlz2, 3": _catalogue("c2dtlz2", n_var=5),
+}

@@ -16,7 +16,7 @@ import torch
 from pymoo.problems import get_problem
 
 from benchmarks.harness import geometric_mean, main, on_all_cores, show, timed
-from benchmarks.problems import SLOW_MAIN, SLOW_OTHERS
+from benchmarks.problems import SLOW_MAIN, SLOW_OTHERS, SLOW_RUGGED
 from rbfmo import optimize
 from rbfmo.arrays import Array
 from rbfmo.errors import UserError
@@ -25,7 +25,8 @@ from rbfmo.problems.from_pymoo import as_problem
 from surrogate import Real, Study
 
 BUDGET, SEEDS, GP_SEEDS = 80, 5, 2
-PROBLEMS = SLOW_MAIN | SLOW_OTHERS
+_MOST_FOR_GP = 4  # objectives; with six it grows past 7 GB
+PROBLEMS = SLOW_MAIN | SLOW_OTHERS | SLOW_RUGGED
 OURS: dict[str, dict[str, Any]] = {
     "ours": {"algorithm": "surrogate"},
     "ours, batch 8": {"algorithm": "surrogate", "batch": 8},
@@ -84,7 +85,7 @@ def one_search(name: str, method: str, seed: int, best: Array) -> dict[str, Any]
             found = with_rbfmo(name, BUDGET, seed, OURS[method])
     cpu, reference = time.process_time() - began, reference_beyond(best)
     missed = 1 - volume(found, reference, 2**16) / volume(best, reference, 2**16)
-    print(name, method, seed, f"{missed:.3f} {cpu:.1f}", file=sys.stderr, flush=True)
+    print(name, method, seed, f"{missed:.3f} {cpu:.1f}", file=sys.stderr, flush=True)  # progress
     return {"problem": name, "method": method, "missed": max(missed, 1e-3), "cpu": cpu}
 
 
@@ -95,8 +96,12 @@ def _compare(names: list[str], gp_seeds: int) -> None:
         for name, best in zip(names, bests, strict=True)
         for method in (*SAMPLERS, *OURS)
         for seed in range(gp_seeds if method == "GP" else SEEDS)
+        if method != "GP" or best.shape[1] <= _MOST_FOR_GP
     ]
-    results = pd.DataFrame(on_all_cores(one_search, tasks))
+    _show(pd.DataFrame(on_all_cores(one_search, tasks)))
+
+
+def _show(results: pd.DataFrame) -> None:
     missed, cpu = (
         results.pivot_table(figure, "problem", "method", "median", sort=False)
         for figure in ("missed", "cpu")
@@ -108,10 +113,9 @@ def _compare(names: list[str], gp_seeds: int) -> None:
         [
             {
                 "ours over": method,
-                "missed": geometric_mean(missed["ours"] / missed[method]),
+                "missed": geometric_mean((missed["ours"] / missed[method]).dropna()),
                 "at worst": (missed["ours"] / missed[method]).max(),
-                "CPU": geometric_mean(cpu["ours"] / cpu[method]),
-                "CPU in all": cpu["ours"].sum() / cpu[method].sum(),
+                "CPU": geometric_mean((cpu["ours"] / cpu[method]).dropna()),
             }
             for method in missed.columns.drop("ours")
         ]
@@ -124,6 +128,10 @@ def six_problems() -> None:
 
 def other_problems() -> None:
     _compare(list(SLOW_OTHERS), 1)
+
+
+def rugged_problems() -> None:
+    _compare(list(SLOW_RUGGED), 1)
 
 
 def long_study() -> None:
@@ -170,5 +178,5 @@ def workers() -> None:
 
 
 if __name__ == "__main__":
-    parts = (six_problems, other_problems, long_study, workers)
+    parts = (six_problems, other_problems, rugged_problems, long_study, workers)
     main(__doc__, {part.__name__: part for part in parts})

@@ -17,7 +17,7 @@ def probes(plan: Plan) -> int:
     """The evaluations that find the hypervolume's reference."""
     if plan.max_evaluations is None or plan.max_evaluations > _SMALL_BUDGET:
         return _PROBES
-    return min(_FEW_PROBES, plan.max_evaluations // 2)
+    return _FEW_PROBES if plan.max_evaluations >= 2 * _FEW_PROBES else plan.max_evaluations // 4
 
 
 def start_size(plan: Plan, probed: int) -> int | None:

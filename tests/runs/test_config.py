@@ -20,6 +20,11 @@ NEEDS = {
     "islands=rule_systems": ["experiment=rules_paper"],
     "islands=vectors": ["problem=pymoo"],
     "problem=variables": ["problem._target_=problem/salesman"],
+    "problem=simulator": [
+        "problem.function=a.b",
+        "problem.variables={x:{binary:true}}",
+        "problem.objectives={y:min}",
+    ],
     "topology=edges": ["topology.edges=[[0,1]]"],
 }
 OPTIONS = [
