@@ -97,7 +97,8 @@ class Tuning:
         batch = self.batch or _parallel_jobs(config)
         for trial in study.trials:  # those that finished in a batch which was then interrupted
             if trial.pending and (receipt := folder / f"{_RECEIPT}_{trial.number}").exists():
-                study.tell(trial, json.loads(receipt.read_text()))
+                text = receipt.read_text()
+                study.tell(trial, json.loads(text) if study.goals else text)
         while trials := study.ask(batch):
             for run in _consecutive(trials):
                 jobs = [spelled(t.params) + [f"{self.seed_key}={t.seed}"] * seeded for t in run]

@@ -9,6 +9,7 @@ import yaml
 # It logs each call beside itself. `behaviour.py` is run before it prints.
 PROGRAM = """
 import json, os, signal, subprocess, sys, time
+import neighbour
 home = os.path.dirname(__file__)
 thickness, ribs, material = float(sys.argv[1]), int(sys.argv[2]), sys.argv[3]
 number = int(os.path.basename(os.getcwd()))
@@ -36,6 +37,7 @@ SIMULATE = ("--config-dir", "own", "experiment=panel", "tracking=none", "report=
 
 def install(behaviour="", **changes):
     Path("sim.py").write_text(PROGRAM)
+    Path("neighbour.py").touch()  # the program imports it from its own folder
     Path("behaviour.py").write_text(behaviour)
     Path("own/experiment").mkdir(parents=True, exist_ok=True)
     config = {"defaults": [{"override /problem": "simulator"}], "problem": PROBLEM | changes}

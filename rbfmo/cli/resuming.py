@@ -25,7 +25,8 @@ def resume(
     path = Path(os.path.abspath(folder))
     trust = Trust(path, [os.path.abspath(each) for each in folders], modules, programs)
     # Otherwise a worker would import from the working directory, which the folder names.
-    os.environ["PYTHONSAFEPATH"] = "1"
+    # Any value will do, and this one tells a simulator's calls to go without it.
+    os.environ["PYTHONSAFEPATH"] = os.getenv("PYTHONSAFEPATH") or "rbfmo"
     if sweep := Sweep.load(path):
         stored_folders, arguments, doubtful = split_arguments(sweep.arguments)
         if set(doubtful) - set(changes) or (stored_folders and not folders):

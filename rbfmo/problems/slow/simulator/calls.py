@@ -44,7 +44,7 @@ def call(
     design: Mapping[str, Any],
     folder: Path,
     timeout: float | None,
-    environment: Mapping[str, str] | None,
+    environment: Mapping[str, str],
 ) -> Ending:
     """A call that ended just as the run was killed is not made again."""
     text = json.dumps(design, default=lambda array: array.tolist())

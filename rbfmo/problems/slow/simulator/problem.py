@@ -81,7 +81,9 @@ class Simulator(VariableProblem):
             words, inherited = self._command.filled(design, folder), os.getenv("PYTHONPATH")
             folders = filter(None, [str(self._home) * self._command.runs_module, inherited])
             search_path = os.pathsep.join(folders)
-        environment = {**os.environ, "PYTHONPATH": search_path} if search_path else None
+        environment = {**os.environ, **({"PYTHONPATH": search_path} if search_path else {})}
+        if environment.get("PYTHONSAFEPATH") == "rbfmo":  # `resume` set it, for its own workers
+            del environment["PYTHONSAFEPATH"]
         ending = call(words, design, folder, self._timeout, environment)
         if ending.code != 0:
             evaluation = replace(
