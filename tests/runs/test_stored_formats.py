@@ -3,6 +3,7 @@
 import io
 import pkgutil
 import shutil
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -44,7 +45,8 @@ def test_a_version_1_model_predicts_as_it_did_and_so_does_its_export(cli, name, 
 
 
 @pytest.mark.parametrize("name", ["network", "rules", "interrupted", "plugin"])
-def test_a_version_1_run_goes_on(cli, stored, name):
+def test_a_version_1_run_goes_on(cli, stored, name, monkeypatch):
+    monkeypatch.delitem(sys.modules, "coins", raising=False)  # another test's copy of it
     before = pd.read_csv(f"{name}/history.csv")
     result = cli("resume", name, "search.generations=6", *PLUGINS)
     assert result.code == 0, result.err
