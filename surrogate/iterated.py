@@ -26,10 +26,7 @@ class IteratedProposer:
 
     def propose(self, evidence: Evidence) -> tuple[Array, str] | None:
         done = len(evidence.roles)
-        if (
-            done < min(self._samples, max(2, (done + evidence.remaining) // 2))
-            or len(evidence.values) < 2
-        ):
+        if evidence.needs_design(self._samples):
             return sobol(self._space, done + 1, self._seed)[-1], "design"
         rng, progress = (
             np.random.default_rng([self._seed, done]),

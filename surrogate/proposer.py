@@ -31,6 +31,11 @@ class Evidence:
         """Pairs of results at one point."""
         return sorted(KDTree(self.points).query_pairs(2 * NUDGE, p=np.inf))
 
+    def needs_design(self, samples: int) -> bool:
+        """Until `samples` trials, or half of the budget, and until a model has two results."""
+        done = len(self.roles)
+        return done < min(samples, max(2, (done + self.remaining) // 2)) or len(self.values) < 2
+
     def is_new(self, point: Array) -> bool:
         return bool(np.abs(self.tried - point).max(axis=1).min(initial=1.0) > 1e-9)
 

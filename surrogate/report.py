@@ -29,9 +29,9 @@ def write_report(study: Study, result: Result, path: Path) -> None:
         charts["Front"] = lambda figure: _front(figure, goals, study.observed, result)
     charts["Progress"] = lambda figure: _progress(figure, result, outputs)
     if len(study.observed) > 3:
-        charts["Importance"] = lambda figure: _importance(figure, study.importance())
-    if len(study.observed) > 3 and not goals:
         model = study.model()
+        charts["Importance"] = lambda figure: _importance(figure, study.importance(model))
+    if len(study.observed) > 3 and not goals:
         charts["Predicted against observed"] = lambda figure: _predictions(figure, study, model)
         charts["Slices through the best settings"] = lambda figure: _slices(
             figure, study, model, result.params

@@ -138,11 +138,11 @@ class Study:
         evidence = self._evidence()
         return fitted_ensemble(evidence.points, evidence.values, self._seed)
 
-    def importance(self) -> dict[str, dict[str, float]]:
+    def importance(self, model: Ensemble | None = None) -> dict[str, dict[str, float]]:
         """Per output and setting, the share of the model's variance that involves the setting."""
         from surrogate.importance import importance
 
-        shares = importance(self.model(), self.space)
+        shares = importance(model or self.model(), self.space)
         return {
             output: {name: float(np.ravel(share)[n]) for name, share in shares.items()}
             for n, output in enumerate(self.goals.names if self.goals else ["result"])

@@ -32,6 +32,10 @@ def points_of(solutions: Solutions) -> Array:
     return np.array([solution.objectives for solution in solutions], float)
 
 
+def violation_of(constraints: Iterable[float]) -> float:
+    return sum(max(value, 0.0) for value in constraints)
+
+
 class SearchProblem(ABC, Generic[Genome]):
     """Genomes are immutable and hashable. Nested tuples of numbers and text need nothing more;
     any other type also overrides `encode` and `decode`.
@@ -64,7 +68,7 @@ class SearchProblem(ABC, Generic[Genome]):
         try:
             objectives, constraints = _parts(values, self.objectives)
             limits = tuple(map(float, (violation, *constraints)))
-            excess = sum(max(value, 0.0) for value in limits)
+            excess = violation_of(limits)
             return Solution(
                 genome, objectives, excess, limits if self._limits_genomes else limits[1:]
             )
@@ -81,6 +85,11 @@ class SearchProblem(ABC, Generic[Genome]):
     @property
     def signs(self) -> Array:
         return np.array([-1.0 if name in self.negated else 1.0 for name in self.objectives])
+
+    def point_text(self, point: Sequence[float]) -> str:
+        """Objectives in the user's names and signs."""
+        pairs = zip(self.objectives, self.signs * point, strict=True)
+        return ", ".join(f"{name} {value:.4g}" for name, value in pairs)
 
     def repaired(self, genomes: Sequence[Genome]) -> Sequence[Genome]:
         """Make valid whatever initialisers and operators have made."""

@@ -35,8 +35,7 @@ def write_report(
         if len(state.islands) <= _MAX_LEGEND:
             axes.legend(title="island")
 
-    corner = zip(search.problem.objectives, search.problem.signs * state.reference, strict=True)
-    reference = ", ".join(f"{name} {value:.4g}" for name, value in corner)
+    reference = search.problem.point_text(state.reference)
     settings = pd.DataFrame(
         [(k, str(v)) for k, v in flatten(job.settings).items()], columns=["setting", "value"]
     )

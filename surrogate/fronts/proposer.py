@@ -34,8 +34,7 @@ class FrontProposer:
         """No point is proposed twice, so the search of a small space ends when all are tried."""
         done = len(evidence.roles)
         rng = np.random.default_rng([self._seed, done])
-        designed = min(self._samples, max(2, (done + evidence.remaining) // 2))
-        if done < designed or len(evidence.values) < 2:
+        if evidence.needs_design(self._samples):
             point, role = sobol(self._space, done + 1, self._seed)[-1], "design"
         else:
             with one_thread():

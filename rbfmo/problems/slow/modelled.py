@@ -27,8 +27,7 @@ def load() -> None:
 
 
 def coordinates(problem: VariableProblem) -> int:
-    variables = problem.space.variables.values()
-    return sum(each.width * (len(each.items) if each.choice else 1) for each in variables)
+    return sum(len(each.items) if each.choice else 1 for each in problem.space.by_column)
 
 
 class Modelled:
@@ -47,7 +46,7 @@ class Modelled:
         from surrogate import Choice, Integer, Real, Study, TuningError
 
         self._space, self._outputs = problem.space, outputs
-        kinds = [each.kind for each in self._space.variables.values() for _ in range(each.width)]
+        kinds = [each.kind for each in self._space.by_column]
         dimensions: dict[str, Any] = {
             name: Choice(range(int(high) + 1))
             if kind == "choice"

@@ -41,8 +41,7 @@ def summary(ledger: Ledger) -> Section:
 
 
 def sections(problem: VariableProblem, ledger: Ledger, reference: Sequence[float]) -> list[Section]:
-    corner = zip(problem.objectives, problem.signs * reference, strict=True)
-    limits = ", ".join(f"{name} {value:.4g}" for name, value in corner)
+    limits = problem.point_text(reference)
     parts = [
         Section("Every result", draw=partial(_draw_results, problem, ledger.evaluations)),
         Section(

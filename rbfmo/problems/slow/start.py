@@ -16,7 +16,7 @@ from rbfmo.data.patterns import as_text
 from rbfmo.data.reader import read_table
 from rbfmo.data.table import Expected, FileFormat, Table
 from rbfmo.errors import UserError
-from rbfmo.evolution.problem import Solution
+from rbfmo.evolution.problem import Solution, violation_of
 from rbfmo.problems.slow.evaluation import Evaluation, constraint_name, failure, unused
 from rbfmo.problems.slow.ledger import TABLE
 from rbfmo.problems.slow.simulator.command import spelled
@@ -36,10 +36,8 @@ def read_start(
     space = problem.space
     expected = Expected([*space.names, *problem.objectives])
     table = read_table(path / TABLE if path.is_dir() else path, form, expected)
-    variables = [each for each in space.variables.values() for _ in range(each.width)]
-    vectors = np.column_stack(
-        [_codes(table, _column(table, n), v) for n, v in zip(space.names, variables, strict=True)]
-    )
+    columns = zip(space.names, space.by_column, strict=True)
+    vectors = np.column_stack([_codes(table, _column(table, n), v) for n, v in columns])
     snapped = space.snapped(np.nan_to_num(vectors))
     inside = (abs(vectors - snapped) <= 1e-9 * (space.high - space.low)).all(axis=1)
     names = _outputs(table, problem)
@@ -92,7 +90,7 @@ def _result(problem: VariableProblem, genome: Vector, outputs: dict[str, float])
     if isinstance(problem, Simulator):
         return problem.result(genome, outputs)
     values, objectives = tuple(outputs.values()), len(problem.objectives)
-    excess = sum(max(value, 0.0) for value in values[objectives:])
+    excess = violation_of(values[objectives:])
     return Evaluation(Solution(genome, values[:objectives], excess, values[objectives:]), outputs)
 
 

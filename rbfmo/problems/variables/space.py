@@ -95,9 +95,9 @@ class Space:
             variable.check(f"{key}.{name}")
             self.variables[name] = variable
             self._columns[name] = slice(width, width := width + variable.width)
-        columns = [v for v in self.variables.values() for _ in range(v.width)]
-        self.low, self.high = np.array([v.bounds for v in columns], float).T
-        kinds = np.array([v.kind for v in columns])
+        self.by_column = [v for v in self.variables.values() for _ in range(v.width)]
+        self.low, self.high = np.array([v.bounds for v in self.by_column], float).T
+        kinds = np.array([v.kind for v in self.by_column])
 
         def of(*wanted: Kind) -> Indices:
             return np.flatnonzero(np.isin(kinds, wanted))

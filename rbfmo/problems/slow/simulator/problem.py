@@ -15,7 +15,7 @@ from pydantic import PositiveFloat
 
 from rbfmo.config.parts import load_settings
 from rbfmo.errors import UserError
-from rbfmo.evolution.problem import Solution
+from rbfmo.evolution.problem import Solution, violation_of
 from rbfmo.problems.slow.evaluation import Evaluation, failure
 from rbfmo.problems.slow.simulator.calls import Ending, call
 from rbfmo.problems.slow.simulator.command import Command
@@ -96,8 +96,7 @@ class Simulator(VariableProblem):
     def result(self, genome: Vector, outputs: Mapping[str, float]) -> Evaluation:
         objectives = tuple((self.signs * [outputs[name] for name in self.objectives]).tolist())
         limits = [e for name, limit in self._limits.items() for e in limit.excesses(outputs[name])]
-        violation = sum(max(excess, 0.0) for excess in limits)
-        return Evaluation(Solution(genome, objectives, violation, limits), outputs)
+        return Evaluation(Solution(genome, objectives, violation_of(limits), limits), outputs)
 
     def _read(self, genome: Vector, ending: Ending) -> Evaluation:
         """Other numbers that the program prints are kept too."""
