@@ -16,8 +16,8 @@ from rbfmo.data.target import read_target
 from rbfmo.evolution.engines.serial import Serial
 from rbfmo.evolution.problem import points_of
 from rbfmo.evolution.search import Search
-from rbfmo.families.network.family import Networks
 from rbfmo.families.network.memetic import greedy
+from rbfmo.families.network.regression import Networks
 from rbfmo.runs.config import load_config
 
 TABLES, SEEDS, ROWS, SECONDS = ("airfoil", "kin8nm"), 10, 1000, 4

@@ -18,18 +18,18 @@ from rbfmo.runs.config import load_config
 
 
 def main(
-    description: str | None, parts: Mapping[str, Callable[..., None]], *, data: bool = False
+    description: str | None, sections: Mapping[str, Callable[..., None]], *, data: bool = False
 ) -> None:
     parser = argparse.ArgumentParser(description=description)
     if data:
         parser.add_argument(
             "data", type=Path, help="a folder of CSV files, each with its target last"
         )
-    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--only", nargs="+", choices=sections, default=list(sections))
     arguments = parser.parse_args()
     for name in arguments.only:
         print(f"\n## {name}\n", flush=True)
-        parts[name](*([arguments.data] if data else []))
+        sections[name](*([arguments.data] if data else []))
 
 
 def search(*overrides: str) -> Any:
@@ -58,6 +58,14 @@ def with_peak_memory(function: Callable[..., Any], *arguments: Any) -> tuple[Any
 def split(frame: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     order, cut = np.random.default_rng(seed).permutation(len(frame)), int(0.8 * len(frame))
     return frame.iloc[order[:cut]], frame.iloc[order[cut:]]
+
+
+def parts(frame: pd.DataFrame, seed: int) -> tuple[Any, Any, Any, Any]:
+    """X and y to train, and to test: 70% of the rows, at most 2,000, and up to 4,000 others."""
+    order = np.random.default_rng(100 + seed).permutation(len(frame))
+    cut = min(2_000, int(0.7 * len(frame)))
+    train, test = frame.iloc[order[:cut]], frame.iloc[order[cut : cut + 4_000]]
+    return train.iloc[:, :-1], train.iloc[:, -1], test.iloc[:, :-1], test.iloc[:, -1]
 
 
 def nrmse(predicted: Any, actual: Any) -> float:

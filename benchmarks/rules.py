@@ -1,4 +1,4 @@
-"""`RuleClassifier` with its defaults against CART on the same folds, and its speed."""
+"""`RuleClassifier` on German credit with its costs, against CART on the same folds; its speed."""
 
 from importlib.resources import files
 from pathlib import Path
@@ -10,7 +10,6 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.harness import (
-    geometric_mean,
     main,
     on_all_cores,
     search,
@@ -65,16 +64,6 @@ def german_credit(_: Path) -> None:
     show([cross_validate(frame, 5, {"bad": 5, "good": 1})])
 
 
-def tables(data: Path) -> None:
-    rows: list[dict[str, Any]] = [
-        {"table": p.stem, **cross_validate(pd.read_csv(p), 2, {})}
-        for p in sorted(data.glob("*.csv"))
-    ]
-    ratios = [row["ours"] / min(row[f"CART {leaves}"] for leaves in LEAVES) for row in rows]
-    show([{**row, "ratio": ratio} for row, ratio in zip(rows, ratios, strict=True)])
-    print(f"Geometric mean of the ratio to the best CART: {geometric_mean(ratios):.3f}")
-
-
 def planted(rows: int) -> dict[str, Any]:
     rng = np.random.default_rng(0)
     X = (
@@ -117,4 +106,4 @@ def speed(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, {"german_credit": german_credit, "tables": tables, "speed": speed}, data=True)
+    main(__doc__, {"german_credit": german_credit, "speed": speed}, data=True)

@@ -40,6 +40,7 @@ data:
   keep: null
   group: null
   time: null
+  weight: null
   test_path: null
   folds: 0
   sheet: null

@@ -5,7 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rbfmo.exports.expression import apply, case, cell
-    from rbfmo.learning.estimators.classifier import RuleClassifier
+    from rbfmo.learning.estimators.classifier import (
+        RBFClassifier,
+        RuleClassifier,
+        ScorecardClassifier,
+    )
     from rbfmo.learning.estimators.regressor import RBFRegressor
     from rbfmo.learning.family import ClassFamily, Family
     from rbfmo.learning.model import load_model
@@ -20,8 +24,10 @@ _MODULES = {
     "Family": "learning.family",
     "Outcome": "reporting.outcome",
     "Problem": "problems.base",
+    "RBFClassifier": "learning.estimators.classifier",
     "RBFRegressor": "learning.estimators.regressor",
     "RuleClassifier": "learning.estimators.classifier",
+    "ScorecardClassifier": "learning.estimators.classifier",
     "Section": "reporting.outcome",
     "VariableProblem": "problems.variables.problem",
     "apply": "exports.expression",
@@ -35,8 +41,10 @@ __all__ = [
     "Family",
     "Outcome",
     "Problem",
+    "RBFClassifier",
     "RBFRegressor",
     "RuleClassifier",
+    "ScorecardClassifier",
     "Section",
     "VariableProblem",
     "apply",

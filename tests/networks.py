@@ -1,13 +1,16 @@
 """Problems and networks for the tests of `rbfmo.families.network`."""
 
+from functools import cache
+
 import numpy as np
 
 from rbfmo.data.columns import Column
 from rbfmo.data.dataset import Rows
 from rbfmo.data.schema import Schema
-from rbfmo.families.network.family import Networks
+from rbfmo.families.network.classification import ClassNetworks
 from rbfmo.families.network.network import Network, Unit
 from rbfmo.families.network.paper import f2
+from rbfmo.families.network.regression import Networks
 
 
 def problem_on(X, y, **settings):
@@ -28,11 +31,21 @@ def wavy_problem(**settings):
     )
 
 
-def mixed_network(rng, penalties=(1e-12, 1e-12)):
+@cache
+def class_problem(count):
+    rows = wavy_problem().rows
+    noisy = rows.target + np.random.default_rng(0).normal(0, 0.5, len(rows))
+    codes = noisy.argsort().argsort() * count // len(rows) * 1.0
+    inputs = tuple(Column(f"x{n}", "number") for n in range(3))
+    schema = Schema(inputs, Column("y", "text", categories=tuple("abcd"[:count])))
+    return ClassNetworks(schema=schema, rows=Rows(rows.inputs, codes), warp=True)
+
+
+def mixed_network(rng, penalties=(1e-12, 1e-12), outputs=1):
     """One unit of each shape on three inputs, and a linear term."""
     units = (
         Unit.sphere(rng.normal(size=3), rng.uniform(1, 2)),
         Unit.ellipse(rng.normal(size=3), np.array([rng.uniform(0.5, 1), 0, rng.uniform(0.5, 1)])),
         Unit(rng.normal(size=(1, 4))),
     )
-    return Network(units, (1,), penalties)
+    return Network(units, (1,), penalties, outputs=outputs)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from rbfmo.families.network.family import Networks
+from rbfmo.families.network.regression import Networks
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

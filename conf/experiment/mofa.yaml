@@ -7,6 +7,8 @@ defaults:
 problem:
   shapes: [round]
   size: units
+  link: identity
+  warp: false
   regularise: false
   refit: false
   max_units: 100  # the paper has no limit

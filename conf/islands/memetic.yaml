@@ -13,6 +13,6 @@ parameters:
   algorithm: crowding
   offspring: 7
   initialisers: [greedy]
-  mutations: [grow_terms, grow_row, drop_terms, drop_terms]
+  mutations: [grow_terms, grow_row, drop_terms, drop_terms, rewarp]
   mutation_probability: 0.95
   local_search: refine

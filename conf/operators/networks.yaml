@@ -3,12 +3,14 @@
 # The default search
 greedy: {_target_: network/greedy, refine: "${operators.refine}"}
 greedy_units: {_target_: network/greedy_units, refine: "${operators.refine}"}
+greedy_linear: {_target_: network/greedy_linear, refine: "${operators.refine}"}
 greedy_round: {_target_: network/greedy_round, max_units: 16, refine: "${operators.refine}"}
 refine: {_target_: network/refine, steps: 12}
 borrow_unit: {_target_: network/borrow_unit}
 grow_unit: {_target_: network/grow_unit, candidates: 32}
 grow_terms: {_target_: network/grow_terms}
 grow_row: {_target_: network/grow_row}
+rewarp: {_target_: network/rewarp}
 drop_unit: {_target_: network/drop_unit}
 drop_terms: {_target_: network/drop_terms}
 replace_unit: {_target_: network/replace_unit}

@@ -7,6 +7,8 @@ problem:
   _target_: problem/f2
   shapes: [round]
   size: units
+  link: identity
+  warp: false
   regularise: false
   refit: true
   max_units: 30

@@ -6,6 +6,8 @@ problem:
   _target_: problem/networks
   shapes: [round, ellipse, ridge]
   size: parameters
+  link: auto
+  warp: true
   regularise: true
   refit: true
   max_units: null

@@ -5,5 +5,5 @@ defaults:
 
 problem:
   _target_: problem/rule_lists
-  costs: null  # costs[truth][prediction], such as {bad: {good: 5}}; other errors cost 1
+  costs: null  # costs[truth][prediction], such as {bad: {good: 5}}, or balanced
   max_conditions: null

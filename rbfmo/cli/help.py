@@ -9,7 +9,8 @@ Run
   rbfmo                        networks for the test function f2
   rbfmo problem=concrete       bundled real data; also problem=german_credit
   rbfmo problem=regression data.path=FILE data.target=COLUMN     a number
-  rbfmo problem=rules data.path=FILE data.target=COLUMN          a class
+  rbfmo problem=rules data.path=FILE data.target=COLUMN          a class, by rules;
+                               also problem=scorecard, and problem=classification for a network
   rbfmo problem=pymoo problem.name=dtlz2 algorithm=nsga3         a test problem
   rbfmo -m islands=p1,p4 'seed=range(10)'                        a sweep
   rbfmo -cn island_study                                         a ready sweep
@@ -28,6 +29,8 @@ Common settings (KEY=VALUE; add --cfg job to see them all)
   data.ignore=[a,b]        columns that must not be used
   data.group=COLUMN        keep related rows on one side of every split
   data.time=COLUMN         validate on later rows
+  data.weight=COLUMN       how much each row counts
+  problem.costs=balanced   make a rare class count as much as a common one
   data.keep=[a,b]          keep far-out cells, or row numbers, in these columns
   data.test_path=FILE      rows for a final, independent figure
   data.folds=10            cross-validate the whole search

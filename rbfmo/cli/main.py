@@ -75,6 +75,7 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument(
         "settings", nargs="*", metavar="data.KEY=VALUE", help="such as data.sheet=2024"
     )
+    command.add_argument("--coverage", type=float, help="of the columns low and high; default: 0.9")
 
     command = commands.add_parser("export", description="Write a model as source code to stdout.")
     command.add_argument("model", type=Path)

@@ -11,13 +11,16 @@ from rbfmo.config.parts import load_settings
 from rbfmo.data.reader import read_table
 from rbfmo.data.table import FileFormat
 from rbfmo.data.writer import to_csv
-from rbfmo.learning.model import load_model
+from rbfmo.errors import UserError
+from rbfmo.learning.model import COVERAGE, load_model
 
 
-def predict(model: Path, file: Path, settings: Sequence[str]) -> None:
+def predict(model: Path, file: Path, settings: Sequence[str], coverage: float | None) -> None:
     predictor = load_model(model)
     table = read_table(file, _file_format(settings), predictor.schema.expected)
-    results = predictor.predict_table(table)
+    if coverage is not None and not predictor.has_intervals:
+        raise UserError("--coverage: this model has no intervals")
+    results = predictor.predict_table(table, COVERAGE if coverage is None else coverage)
     cells = table.frame.rename(columns={name: f"input_{name}" for name in results})
     _write(to_csv(pd.concat([cells, results], axis=1)))
     for note in table.notes:

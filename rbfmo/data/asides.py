@@ -55,6 +55,7 @@ def remarks(
         words = ~values & ~is_among(cells, MISSING_NUMBER)
         prose = re.search(r"[\s:`]", " ".join(cells[words])) or row in apart
         misplaced = words[numeric].sum() > values.sum()
+        misplaced = misplaced and not _has_usual_words(body, row, words)
         alone = (cells != "").sum() == 1 and (
             short[row] or (row in apart and " " in "".join(cells))
         )
@@ -129,6 +130,17 @@ def _adds_up(cells: pd.DataFrame, kinds: pd.Series) -> pd.Series:
             every = (close | numbers.isna()).all(axis=1) & close.any(axis=1)
             proven |= (kinds == kind) & every & (is_data[::-1].cumsum() == 0) & (is_data.sum() > 4)
     return proven
+
+
+def _has_usual_words(body: pd.DataFrame, row: int, words: Mask) -> bool:
+    """Whether most of a row's words are also in rows that have a number, in the same columns.
+
+    It is then data, and a word among its numbers ends a scale, such as 2, 4 and `more`.
+    """
+    others = body.drop(row)
+    alike = (others[others[column] == word] for column, word in body.loc[row, words].items())
+    usual = [len(rows) and _has_value(sample(rows, 300)).any() for rows in alike]
+    return 2 * sum(usual) > len(usual)
 
 
 def _has_value(rows: pd.DataFrame) -> Mask:

@@ -46,13 +46,15 @@ class Column:
     spellings: tuple[tuple[str, float | None], ...] = ()  # with a category's code; None for a gap
     layouts: tuple[str, ...] = ()  # of dates: see `date_layouts`
 
-    def holding(self, values: Array) -> "Column":
+    def holding(self, values: Array, weights: Array | None = None) -> "Column":
         """Return the column with the range and the shares of these training values."""
-        levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+        levels = np.unique(values[known := ~np.isnan(values)])
         column = self
         if self.kind != "text" and len(levels):
             column = replace(column, low=float(levels[0]), high=float(levels[-1]))
         if self.kind == "text" or len(levels) <= _FEW_VALUES:
+            members = np.searchsorted(levels, values[known])
+            counts = np.bincount(members, None if weights is None else weights[known])
             shares = zip(levels.tolist(), (counts / counts.sum()).tolist(), strict=True)
             column = replace(column, shares=tuple(shares))
         return column

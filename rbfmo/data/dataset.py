@@ -35,9 +35,17 @@ class Rows:
         }
         return Rows(**{name: np.concatenate(arrays) for name, arrays in fields.items()})
 
+    @property
+    def counts(self) -> Array:
+        """The weights, with a mean of 1: they say how rows compare, and add no evidence."""
+        return np.ones(len(self)) if self.weights is None else self.weights / self.weights.mean()
+
     def mean(self, values: Array) -> float:
         """Of one value per row, by the rows' weights."""
         return float(np.average(values, weights=self.weights))
+
+    def deviation(self, values: Array) -> float:
+        return self.mean((values - self.mean(values)) ** 2) ** 0.5
 
     def at_most(self, count: int, seed: int = 0) -> Rows:
         """A random sample, in the rows' own order."""

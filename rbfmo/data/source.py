@@ -39,6 +39,7 @@ class DataSource(FileFormat):
     keep: StrictBool | list[str] | str = False  # wild cells and row numbers stay in these columns
     group: str | None = None
     time: str | None = None
+    weight: str | None = None
     test_path: str | None = None
     folds: Annotated[int, Field(ge=2, le=100)] | Literal[0] = 0
 
@@ -64,18 +65,25 @@ class DataSource(FileFormat):
         return self.encode(table, target, Rows(np.empty((len(values), 0)), values))
 
     def encode(self, table: Table, target: Column, given: Rows) -> Dataset:
-        """Work out the inputs of a table. `given` has its target, and any groups and times."""
-        group, time = (
+        """Work out the inputs of a table. `given` has its target, and any further arrays."""
+        group, time, weight = (
             table.find(name, f"data.{key}") if (name := getattr(self, key)) else None
-            for key in ("group", "time")
+            for key in ("group", "time", "weight")
         )
         kept = table.names if self.keep is True else self._named(table, "keep")
         notes: list[str] = []
+        if weight:
+            given = replace(given, weights=_weights(table, weight, target))
+        if given.weights is not None and (idle := given.weights == 0).any():
+            notes.append(f"Dropped {idle.sum():,} of {len(idle):,} rows, whose weight is 0.")
+            table, given = replace(table, frame=table.frame[~idle]), given[~idle]
+            if len(given) < 2:
+                raise UserError("all weights are zero, or all but one; at least 2 rows must count")
         if target.kind == "number" and self.keep is not True and target.name not in kept:
             target, values = _without_wild(table, target, given.target, notes)
             table = replace(table, frame=table.frame[~np.isnan(values)])
             given = given[~np.isnan(values)]
-        unused = {self.target and target.name, group, *self._named(table, "ignore")}
+        unused = {self.target and target.name, group, weight, *self._named(table, "ignore")}
         orders = {table.find(name, "data.ordered"): order for name, order in self.ordered.items()}
         exact, inputs = self._named(table, "exact"), []
         labels = {*orders, *exact, *self._named(table, "categorical")}
@@ -101,16 +109,17 @@ class DataSource(FileFormat):
                 )
             if column.ticks:
                 notes.append(f"In {name!r}, a blank counts as no.")
-            inputs.append((column.holding(values), values))
+            inputs.append((column.holding(values, given.weights), values))
         if not inputs:
             raise UserError(" ".join([f"{table.source} has no usable input column.", *notes]))
-        target = target.holding(given.target)
+        target = target.holding(given.target, given.weights)
         schema = Schema(tuple(c for c, _ in inputs), target, tuple(table.names), table.named)
         rows = Rows(
             np.column_stack([values for _, values in inputs]),
             given.target,
             _groups(table, group, exact=group in exact) if group else given.groups,
             read_times(table, time) if time else given.times,
+            given.weights,
         )
         summary = f"Read {len(rows):,} rows. Target: {target.name}. Inputs: {schema.describe()}."
         return Dataset(schema, rows, notes=[summary, *table.notes, *notes])
@@ -134,12 +143,15 @@ class DataSource(FileFormat):
         if schema.target.kind == "text" and (target == UNSEEN).any():
             row = table.frame.index[np.argmax(target == UNSEEN)]
             raise table.bad_cell(name, row, "is a class that no training row has")
-        test = Rows(schema.encode(table), target)[~np.isnan(target)]
+        weight = self.weight and table.lookup(self.weight)
+        weights = _weights(table, weight, schema.target) if weight else None
+        test = Rows(schema.encode(table), target, weights=weights)
+        test = test[~np.isnan(target) & (True if weights is None else weights > 0)]
         if not len(test):
             raise UserError(f"data.test_path: {table.source} has no row with a target")
         note = f"Read {len(test):,} test rows."
         if dropped := len(target) - len(test):
-            note += f" Dropped {dropped} more, which have no target."
+            note += f" Dropped {dropped} more, which have no target{' or weight' * bool(weight)}."
         return replace(dataset, test=test, notes=[*dataset.notes, note, *table.notes])
 
 
@@ -168,6 +180,17 @@ def read_times(table: Table, name: str) -> Array:
     if (kind := infer_kind(table, name)) == "text":
         raise UserError(f"data.time: {name!r} holds text; allowed: a column of dates or numbers")
     return _complete(table, name, learn_column(table, name, kind)[1], "time")
+
+
+def _weights(table: Table, name: str, target: Column) -> Array:
+    if name == target.name:
+        raise UserError(f"data.weight: {name!r} is the target; allowed: another column")
+    if (kind := infer_kind(table, name)) != "number":
+        raise UserError(f"data.weight: {name!r} holds {kind} values; allowed: a column of numbers")
+    weights = _complete(table, name, learn_column(table, name, kind)[1], "weight")
+    if (negative := weights < 0).any():
+        raise table.bad_cell(name, table.frame.index[np.argmax(negative)], "is a negative weight")
+    return weights
 
 
 def _groups(table: Table, name: str, *, exact: bool) -> Indices:

@@ -27,7 +27,8 @@ def read_target(
         kind = "number" if kind == "text" else kind  # 2.1 and 2.10 are no labels here
     if wanted == "regression" and kind != "number":
         raise UserError(
-            f"data.target: {name!r} holds {kind} values, not numbers; for classes use problem=rules"
+            f"data.target: {name!r} holds {kind} values, not numbers; for classes use "
+            "problem=classification, rules or scorecard"
         )
     column, values = learn_column(table, name, kind if kind == "number" else "text", exact=exact)
     if missing := int(np.isnan(values).sum()):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -13,6 +13,10 @@ import numpy as np
 from rbfmo.arrays import Array
 
 FUNCTIONS = ("exp", "log", "tanh", "asinh", "abs", "square")  # of one argument
+_MOST_LOG_ODDS = 60.0  # so that no exp overflows, in single precision either
+TESTS = ("<=", ">", "missing", "in", "and")
+LEAVES = ("cell", "step", "total")
+_FOR_BLANKS = ("floor", "mod", "pick")  # like the last two leaves, only in exports: see blanks.py
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(np, name) for name in FUNCTIONS},
     "+": lambda *terms: sum(terms),
@@ -21,6 +25,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "/": np.divide,
     "<=": np.less_equal,
     ">": np.greater,
+    "clip": np.clip,
     "missing": np.isnan,
     "in": lambda value, *options: np.isin(value, options),
     "and": lambda *tests: reduce(np.logical_and, tests),
@@ -38,7 +43,7 @@ class Expression:
     __array_ufunc__ = None  # so that a NumPy number leaves `number * expression` to us
 
     def __post_init__(self) -> None:
-        if self.operation not in ("cell", *_OPERATIONS):
+        if self.operation not in (*LEAVES, *_FOR_BLANKS, *_OPERATIONS):
             raise ValueError(f"no operation {self.operation!r}; allowed: {', '.join(_OPERATIONS)}")
         if not all(isinstance(a, Expression) or math.isfinite(a) for a in self.arguments):
             raise ValueError("a number in a formula is not finite")
@@ -102,16 +107,59 @@ def case(branches: Iterable[tuple[Expression, Term]], otherwise: Term) -> Term:
     return apply("case", *parts, otherwise) if parts else otherwise
 
 
-def parts_of(term: Term) -> Iterator[Expression]:
-    """Every expression inside a term, each after its own arguments."""
-    if isinstance(term, Expression):
-        for argument in term.arguments:
-            yield from parts_of(argument)
-        yield term
+def softmax(scores: Sequence[Term]) -> list[Term]:
+    """Probabilities from their logs, which are known but for a constant."""
+
+    def odds(score: Term, own: Term) -> Term:
+        lead = score - own if isinstance(own, Expression) or own else score
+        return apply("exp", apply("clip", lead, -_MOST_LOG_ODDS, _MOST_LOG_ODDS))
+
+    return [
+        1 / apply("+", 1, *(odds(score, own) for k, score in enumerate(scores) if k != n))
+        for n, own in enumerate(scores)
+    ]
 
 
-def columns_of(term: Term) -> set[int]:
-    return {part.column for part in parts_of(term) if part.column is not None}
+def least(terms: Sequence[Term]) -> Term:
+    """The position of the first of the smallest."""
+    firsts = (
+        apply("and", *(apply("<=", term, later) for later in terms[n + 1 :]))
+        for n, term in enumerate(terms[:-1])
+    )
+    return case(zip(firsts, range(len(terms)), strict=False), len(terms) - 1)
+
+
+def parts_of(*terms: Term) -> list[Expression]:
+    """Every expression inside the terms, once, and after its own arguments."""
+    found: dict[int, Expression] = {}
+    stack = [(term, False) for term in reversed(terms)]  # chains may be too long to recurse on
+    while stack:
+        term, ready = stack.pop()
+        if not isinstance(term, Expression) or id(term) in found:
+            continue
+        if ready:
+            found[id(term)] = term
+        else:
+            stack += [(term, True), *((a, False) for a in reversed(term.arguments))]
+    return list(found.values())
+
+
+def rebuilt(terms: Sequence[Term], change: Callable[[Expression], Term]) -> list[Term]:
+    """Change every part, from the inside out."""
+    new: dict[int, Term] = {}
+    for part in parts_of(*terms):
+        new[id(part)] = change(apply(part.operation, *(new.get(id(a), a) for a in part.arguments)))
+    return [new.get(id(term), term) for term in terms]
+
+
+def substituted(terms: Sequence[Term], cells: Mapping[int, Term]) -> list[Term]:
+    return rebuilt(
+        terms, lambda part: part if part.column is None else cells.get(part.column, part)
+    )
+
+
+def columns_of(*terms: Term) -> set[int]:
+    return {part.column for part in parts_of(*terms) if part.column is not None}
 
 
 def evaluate(term: Term, values: Array) -> Array:

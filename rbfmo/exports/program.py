@@ -1,10 +1,10 @@
 """All that a printer needs to know of a model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rbfmo.data.schema import Schema
-from rbfmo.data.stand_ins import StandIns
+from rbfmo.exports.blanks import Average
 from rbfmo.exports.expression import Term, columns_of
 
 Label = str | bool | int | float
@@ -12,11 +12,25 @@ Label = str | bool | int | float
 
 @dataclass(frozen=True)
 class Program:
+    """The outputs are formulas in the cells, and in the totals of `average`."""
+
     schema: Schema
-    outputs: Mapping[str, Term]  # `prediction`, and then any whole numbers that explain it
-    labels: Sequence[Label]  # if there are any, `prediction` is a position in them
-    stand_ins: StandIns
+    average: Average
+    prediction: Term  # a number, or a position in `labels`
+    labels: Sequence[Label] = ()
+    probabilities: Sequence[Term] = ()
+    reasons: Mapping[str, Term] = field(default_factory=dict)  # whole numbers
+
+    @property
+    def outputs(self) -> dict[str, Term]:
+        """By the names that `rbfmo predict` gives them."""
+        chances = zip(map(probability_name, self.labels), self.probabilities, strict=True)
+        return {"prediction": self.prediction, **dict(chances), **self.reasons}
 
     @property
     def columns(self) -> list[int]:
-        return sorted({column for term in self.outputs.values() for column in columns_of(term)})
+        return sorted(columns_of(*self.outputs.values(), *self.average.summands))
+
+
+def probability_name(label: Label) -> str:
+    return f"probability_{label}"

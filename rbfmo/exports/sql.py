@@ -1,133 +1,132 @@
-"""Standard SQL, for models that are lists of conditions."""
+"""One SELECT in plain SQL, as SQLite and DuckDB take it."""
 
-import re
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 
-from rbfmo.data.cells import MONTHS, PIVOT, zone_offset
-from rbfmo.data.columns import Column, moment
-from rbfmo.errors import UserError
-from rbfmo.exports.expression import Expression, Term
-from rbfmo.exports.program import Program
+from rbfmo.exports import sql_cells
+from rbfmo.exports.expression import FUNCTIONS, Expression, Term, apply, case, columns_of, rebuilt
+from rbfmo.exports.program import Label, Program
+from rbfmo.exports.statements import ARITHMETIC, Syntax, branches, called, joined, statements
+
+
+def _number(value: float) -> str:
+    """With an exponent, since a database may take 0.1 as a decimal of few digits."""
+    return f"{value!r}{'' if 'e' in repr(value) else 'e0'}".replace(".0e", "e")
+
+
+_OPERATIONS: Mapping[str, Callable[..., str]] = {
+    **ARITHMETIC,
+    **{name: called(name.upper()) for name in (*FUNCTIONS, "floor")},
+    "log": called("LN"),
+    "square": lambda x: f"POWER({x}, 2)",
+    "mod": joined("%"),
+    "pick": lambda index, *options: (
+        f"CASE {index}{''.join(f' WHEN {n} THEN {o}' for n, o in enumerate(options))} END"
+    ),
+    "missing": "({} IS NULL)".format,
+    "in": lambda value, *options: f"({value} IN ({', '.join(options) or 'NULL'}))",
+    "and": joined("AND"),
+    "case": branches(" WHEN {0} THEN {1}", "CASE{} ELSE {} END"),
+}
 
 
 def to_sql(program: Program) -> str:
-    def label(code: float) -> str:
-        value = program.labels[int(code)]
-        return _text(value) if isinstance(value, str) else repr(value)
+    def column(name: str, term: Term) -> str:
+        if name == "prediction" and program.labels:
+            text = _chosen(term, [*map(_label, program.labels)], program)
+        else:
+            text = _formula(term, program)
+        text = f"CAST({text} AS INTEGER)" if name in program.reasons else text
+        return f"{text} AS {sql_cells.identifier(name)}"
 
-    columns = [
-        f"{_case(term, program, label if name == 'prediction' else '{:.0f}'.format)} AS {name}"
-        for name, term in program.outputs.items()
-    ]
+    columns = ",\n  ".join(column(*output) for output in program.outputs.items())
     return (
-        "-- A rule list exported by rbfmo. It reads a table or view called data, whose cells are\n"
-        "-- typed, or text as in training. The first rule that a row meets decides it.\n"
-        "SELECT\n  data.*,\n  " + ",\n  ".join(columns) + "\nFROM data;\n"
+        "-- A model exported by rbfmo. It reads a table or view called data, whose cells are\n"
+        "-- typed, or text as in training. An unseen category counts as missing.\n"
+        f"SELECT\n  data.*,\n  {columns}\nFROM data;\n"
     )
 
 
-def _case(term: Term, program: Program, literal: Callable[[float], str]) -> str:
-    if not isinstance(term, Expression):
-        return literal(term)
-    if term.operation != "case":
-        raise _not_a_list()
-    *parts, otherwise = term.arguments
-    branches = "".join(
-        f"    WHEN {_test(test, program)} THEN {_case(value, program, literal)}\n"
-        for test, value in zip(parts[::2], parts[1::2], strict=True)
+def _label(label: Label) -> str:
+    return sql_cells.text(label) if isinstance(label, str) else repr(label)
+
+
+def _chosen(term: Term, labels: Sequence[str], program: Program) -> str:
+    """The label at a position. A list of branches names its labels itself, and so can be read."""
+    if isinstance(term, Expression) and term.operation == "case" and not program.average.summands:
+        *parts, otherwise = term.arguments
+        lines = (
+            f"    WHEN {_formula(test, program, as_test=True)} THEN {_chosen(own, labels, program)}\n"
+            for test, own in zip(parts[::2], parts[1::2], strict=True)
+        )
+        return f"CASE\n{''.join(lines)}    ELSE {_chosen(otherwise, labels, program)}\n  END"
+    if isinstance(term, Expression):
+        return _OPERATIONS["pick"](_formula(term, program), *labels)
+    return labels[int(term)]
+
+
+def _formula(term: Term, program: Program, *, as_test: bool = False) -> str:
+    """As it is, or, where parts are shared, as a query of its own that names them step by step."""
+    inputs, average = program.schema.inputs, program.average
+    term, steps, *summands = rebuilt([term, average.steps, *average.summands], _without_clip)
+
+    def direct_test(part: Expression) -> str | None:
+        match part:
+            case Expression("in", [Expression(column=int(n)), *codes]) if inputs[n].kind == "text":
+                return sql_cells.is_one_of(inputs[n], codes)
+        return None
+
+    syntax = Syntax(
+        _OPERATIONS,
+        _number,
+        lambda part: sql_cells.value(inputs[part.column or 0]),
+        longest=math.inf,
+        as_number="CASE WHEN {} THEN 1e0 ELSE 0e0 END".format,
+        as_test="({} <> 0)".format,
+        special=direct_test,
     )
-    return f"CASE\n{branches}    ELSE {_case(otherwise, program, literal)}\n  END"
+    if not summands and not (plain := statements([term], syntax, tests=as_test)).assignments:
+        return plain.results[0]
+    syntax = replace(syntax, leaf=_named_leaf, special=lambda part: None)
+    used = sorted(columns_of(term, *summands))
+    cells = ", ".join(f"{sql_cells.value(inputs[n])} AS v{n}" for n in used)
+    queries = [f"SELECT {cells or 1}"]
+    if summands:
+        count = _then(queries, [steps], replace(syntax, name="n{}".format))[0]
+        numbers = ", ".join(f"({step})" for step in range(average.most_steps))
+        queries.append(
+            f"SELECT * FROM q{len(queries) - 1}, (WITH s (step) AS (VALUES {numbers}) "
+            f"SELECT * FROM s) AS steps WHERE step < {count}"
+        )
+        sums = _then(queries, summands, replace(syntax, name="s{}".format))
+        totals = ", ".join(f"SUM({text}) AS total{n}" for n, text in enumerate(sums))
+        queries.append(f"SELECT {totals} FROM q{len(queries) - 1}")
+    result = _then(queries, [term], syntax)[0] + " <> 0" * as_test
+    named = ",\n".join(f"    q{n} AS ({query})" for n, query in enumerate(queries))
+    return f"(WITH\n{named}\n    SELECT {result} FROM q{len(queries) - 1})"
 
 
-def _test(test: Term, program: Program) -> str:
-    match test:
-        case Expression("and", tests):
-            return " AND ".join(_test(part, program) for part in tests)
-        case Expression("<=" | ">" | "in" as operator, [Expression(column=int(index)), *rest]):
-            column, values = program.schema.inputs[index], [v for v in rest if isinstance(v, float)]
-        case _:
-            raise _not_a_list()
-    if values != rest or (operator == "in") != (column.kind == "text"):
-        raise _not_a_list()
-    # Qualified, because SQLite reads a quoted name that it cannot find as a string.
-    cell = 'data."' + (column.heading or column.name).replace('"', '""') + '"'
-    if column.kind == "text":
-        labels = [label for label, code in column.labels.items() if code in values]
-        blank = column.convention.blank in values
-        among = _is_among(cell, [*labels, *column.gaps * blank], exact=column.exact)
-        return f"({cell} IS NULL OR {among})" if blank else among
-    if gaps := [text for text, _ in column.spellings]:
-        cell = f"CASE WHEN NOT {_is_among(cell, gaps)} THEN {cell} END"
-    if column.kind == "date":
-        return _date_test(cell, column, operator, values[0])
-    for wild in column.missing:
-        cell = f"NULLIF({cell}, {wild!r})"
-    return f"{f'COALESCE({cell}, 0)' if column.ticks else cell} {operator} {values[0]!r}"
+def _without_clip(part: Expression) -> Term:
+    """Databases differ in their words for the least and the greatest."""
+    if part.operation != "clip":
+        return part
+    x, low, high = part.arguments
+    return case([(apply("<=", x, low), low), (apply(">", x, high), high)], x)
 
 
-def _is_among(cell: str, labels: Iterable[str], *, exact: bool = False) -> str:
-    """Both sides are folded by the database, since each has its own idea of lower case."""
-    fold = "{}" if exact else "LOWER({})"
-    spellings = (other for label in labels for other in ([label] if exact else _spellings(label)))
-    options = dict.fromkeys(fold.format(_text(text.replace("  ", " "))) for text in spellings)
-    folded = fold.format(f"TRIM(REPLACE(CAST({cell} AS VARCHAR), '  ', ' '))")
-    return f"{folded} IN ({', '.join(options) or 'NULL'})"
+def _named_leaf(part: Expression) -> str:
+    prefix = {"cell": "v", "total": "total"}.get(part.operation)
+    return f"{prefix}{part.arguments[0]:.0f}" if prefix else "step"
 
 
-def _date_test(cell: str, column: Column, operator: str, days: float) -> str:
-    """Dates are compared as ISO text, which needs none of a database's own date functions."""
-
-    def compared(iso: str, zone: str = "+00") -> str:
-        # The last 0 sorts the threshold after that very time, however the time ends.
-        local = (moment(days) + zone_offset(zone)).isoformat(" ", "microseconds")
-        return f"{iso} {operator} '{local}0'"
-
-    text = f"LOWER(TRIM(CAST({cell} AS VARCHAR)))"
-    otherwise = compared(f"REPLACE(REPLACE({'t' if column.layouts else text}, 't', ' '), 'z', '')")
-    if not column.layouts:
-        return otherwise
-    branches = "".join(
-        f"      WHEN t LIKE {_text(re.sub('[A-Z]', '_', layout))} THEN "
-        f"{compared(_as_iso(layout), *re.findall(r'[-+][0-9:]+$', layout))}\n"
-        for layout in column.layouts
-    )
-    return f"(SELECT CASE\n{branches}      ELSE {otherwise} END FROM (SELECT {text} AS t) AS cell)"
-
-
-def _as_iso(layout: str) -> str:
-    """Rearrange the text `t`, which has this layout."""
-    year, month, day, hours, minutes, seconds = (
-        f"{_text('0') + ' || ' if count == 1 else ''}SUBSTR(t, {layout.find(letter) + 1}, {count})"
-        if (count := layout.count(letter))
-        else "'00'"
-        for letter in "YMDHNS"
-    )
-    if layout.count("Y") == 2:
-        year = f"CASE WHEN {year} < '{PIVOT}' THEN '20' ELSE '19' END || {year}"
-    if layout.count("M") == 3:
-        numbers = "".join(f" WHEN '{name}' THEN '{n:02}'" for n, name in enumerate(MONTHS, start=1))
-        month = f"CASE {month}{numbers} END"
-    if "m" in layout:  # am or pm
-        hour = f"{112 if 'pm' in layout else 100} + CAST({hours} AS INTEGER) % 12"
-        hours = f"SUBSTR(CAST({hour} AS VARCHAR), 2)"
-    return " || ".join(
-        [year, "'-'", month, "'-'", day, "' '", hours, "':'", minutes, "':'", seconds]
-    )
-
-
-def _not_a_list() -> UserError:
-    return UserError("--to: only a list of conditions can be written as sql; allowed: python")
-
-
-def _spellings(label: str) -> list[str]:
-    """A database may hold a label as a whole number, a real one, or a truth value."""
-    whole = label.removesuffix(".0")
-    if whole.lstrip("-").isdecimal():
-        return [whole, f"{whole}.0"]
-    if not label.isascii():  # SQLite's LOWER knows only A to Z
-        return [label, label.lower(), label.upper(), label.title()]
-    return [label, *{"true": ["1"], "false": ["0"]}.get(label.lower(), [])]
-
-
-def _text(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
+def _then(queries: list[str], terms: Sequence[Term], syntax: Syntax) -> list[str]:
+    """Add a query for each level of the terms' parts, and return the terms' texts."""
+    assignments, results = statements(terms, syntax)
+    level = attrgetter("level")
+    for _, alike in groupby(sorted(assignments, key=level), level):
+        columns = "".join(f",\n      {text} AS {name}" for name, text, _ in alike)
+        queries.append(f"SELECT *{columns}\n      FROM q{len(queries) - 1}")
+    return results

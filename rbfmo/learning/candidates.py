@@ -11,6 +11,8 @@ from rbfmo.learning.model import Model
 _SIZE_STEP = 0.97  # of sizes closer than this, only the larger is fitted
 _BY_CHANCE = 0.2  # of the training loss, at most
 _CLEARLY_WORSE = 1.25  # of the training loss
+_PEERS = (1, 0.75, 0.5)  # of the largest size
+_NOISE_PER_SIZE = 10  # rows' worth of loss that one more parameter or condition may gain by luck
 _MAX_ROWS = 200_000  # that measure the training error
 
 
@@ -18,9 +20,11 @@ _MAX_ROWS = 200_000  # that measure the training error
 class Candidate:
     model: Model
     size: int
-    train_loss: float  # the mean over the rows
+    train_loss: float  # the mean of the family's loss, by which sizes are compared
+    train_task_loss: float  # the mean squared error, or the mean cost
     is_baseline: bool
     estimate: float | None = None  # of its loss on new rows, if its family has one
+    taught: bool = False  # by the folds' models
 
     @property
     def parameters(self) -> int:
@@ -30,12 +34,13 @@ class Candidate:
     def is_constant(self) -> bool:
         return not self.model.used_inputs
 
-    def least_loss(self, standard_error: float) -> float:
-        """Only by chance does a model beat its own rows on new ones, whatever its folds did."""
-        return self.train_loss - min(2 * standard_error, _BY_CHANCE * abs(self.train_loss))
-
 
 Front = Sequence[Candidate]  # by rising size
+
+
+def least_loss(train_loss: float, standard_error: float) -> float:
+    """Only by chance does a model beat its own rows on new ones, whatever its folds did."""
+    return train_loss - min(2 * standard_error, _BY_CHANCE * abs(train_loss))
 
 
 def shortlist(front: Sequence[Solution[Any]]) -> list[Solution[Any]]:
@@ -52,10 +57,17 @@ def fitted(family: Family[Any], solution: Solution[Any]) -> Candidate:
 
 
 def measured(family: Family[Any], model: Model, *, is_baseline: bool) -> Candidate:
-    rows, task = family.rows.at_most(_MAX_ROWS), family.task
-    losses = task.losses(model.predict_encoded(rows.inputs), rows.target)
-    estimate = family.estimate(model, losses)
-    return Candidate(model, size_of(family, model), rows.mean(losses), is_baseline, estimate)
+    rows = family.rows.at_most(_MAX_ROWS)
+    forecast = model.forecast(rows.inputs)
+    losses = family.losses(forecast, rows.target)
+    return Candidate(
+        model,
+        size_of(family, model),
+        rows.mean(losses),
+        rows.mean(family.task.losses(forecast.predicted, rows.target)),
+        is_baseline,
+        family.estimate(model, rows, losses),
+    )
 
 
 def size_name(family: Family[Any], model: Model) -> str:
@@ -85,3 +97,18 @@ def counterpart(candidate: Candidate, fold: Front) -> Candidate:
     limit = candidate.train_loss + _CLEARLY_WORSE * abs(candidate.train_loss)
     first = sum(other.size <= candidate.size for other in fold[1:])
     return next((other for other in fold[first:] if other.train_loss <= limit), fold[-1])
+
+
+def peers(front: Front, rows: int) -> list[Model]:
+    """The largest model and two smaller ones, whose mean is steadier than any of them.
+
+    Neither fits so much worse that the difference could not be noise.
+    """
+    top = front[-1]
+    fitting = [
+        candidate
+        for candidate in front
+        if rows * (candidate.train_loss - top.train_loss)
+        <= _NOISE_PER_SIZE * (top.size - candidate.size) * top.train_loss
+    ]
+    return [min(fitting, key=lambda c: abs(c.size - share * top.size)).model for share in _PEERS]

@@ -8,17 +8,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rbfmo.arrays import Array
+from rbfmo.arrays import Mask
 from rbfmo.data.dataset import Dataset, Rows
-from rbfmo.learning.baselines import linear_predictions, ridge
+from rbfmo.learning.baselines import Baselines
+from rbfmo.learning.calibration import Calibration
 from rbfmo.learning.candidates import Candidate, Front, counterpart, measured
-from rbfmo.learning.choice import choose
+from rbfmo.learning.choice import choose, leads
 from rbfmo.learning.family import Family
 from rbfmo.learning.model import Model
 from rbfmo.learning.promise import Promise
-from rbfmo.learning.tasks import Numbers
+from rbfmo.learning.scores import scores
+from rbfmo.learning.tasks import Forecast, Numbers
 from rbfmo.learning.validation import HeldOut
-from rbfmo.learning.verdict import Errors, Verdict
+from rbfmo.learning.verdict import Comparison, Verdict
 from rbfmo.reporting.outcome import Outcome
 
 
@@ -42,44 +44,51 @@ class Conclusion:
         self._family, self._dataset, self._checks = family, dataset, checks
         fold = np.repeat(np.arange(len(checks)), [len(check.held) for check in checks])
         self._held = HeldOut(family.task, Rows.joined([check.held for check in checks]), fold)
-        self._baselines = np.hstack([self._baselines_on(c.train, c.held) for c in checks])
-        self._candidates = list(front)
-        predictions = list(np.hstack([_at_each_size(check, front) for check in checks]))
-        for model, predicted in zip(self._baseline_models(front), self._baselines, strict=True):
+        self._baselines = Baselines(family.task, family.schema, [(c.train, c.held) for c in checks])
+        by_fold = (self._baselines.forecasts(check.train, check.held.inputs) for check in checks)
+        self._rivals = [Forecast.joined(parts) for parts in zip(*by_fold, strict=True)]
+        self._candidates, self._as_rival = list(front), {}
+        for model, forecast in zip(self._baseline_models(front), self._rivals, strict=True):
             if model:
+                self._as_rival[len(self._candidates)] = forecast
                 self._candidates.append(measured(family, model, is_baseline=True))
-                predictions.append(predicted)
-        self._predictions = np.array(predictions)  # (candidates, held-out rows)
+        forecasts = map(self._forecast, range(len(self._candidates)))
+        # (candidates, held-out rows)
+        self._losses = np.array([family.losses(f, self._held.rows.target) for f in forecasts])
         # A number's errors are shown over its standard deviation.
-        numbers = isinstance(family.task, Numbers)
-        self._scale = (float(dataset.train.target.std()) or 1.0) if numbers else None
+        numbers, train = isinstance(family.task, Numbers), dataset.train
+        self._scale = (train.deviation(train.target) or 1.0) if numbers else None
+        self._calibration = Calibration(family.rows, self._held.rows) if numbers else None
 
     def outcome(self, method: str) -> Outcome:
         """`method` says how the rows were held out."""
         candidates, held = self._candidates, self._held
-        chosen, selection = choose(held, candidates, self._predictions, len(self._family.rows))
+        chosen, selection = self._choose(candidates, np.ones(len(held.rows), bool))
         # A baseline joins the front only if it is recommended.
         shown = [n for n, c in enumerate(candidates) if not c.is_baseline or n == chosen]
         shown.sort(key=lambda n: candidates[n].size)
-        promises = {n: self._promise(n) for n in shown}
-        models = {n: replace(candidates[n].model, promise=promises[n]) for n in shown}
-        rows = {n: self._row(candidates[n], promises[n].error, selection[n]) for n in shown}
+        models, rows = {}, {}
+        for n in shown:
+            forecast = self._forecast(n)
+            promise = self._promise(candidates[n], forecast)
+            models[n] = replace(candidates[n].model, promise=promise)
+            rows[n] = self._row(candidates[n], forecast, promise.error, selection[n])
+        forecast, model = self._forecast(chosen), models[chosen]
         verdict = Verdict(
-            promises[chosen],
-            _errors(held, self._predictions[chosen], *self._baselines),
-            self._test_errors(models[chosen]),
+            model,
+            _compared(model, held.rows, forecast, *self._rivals),
+            self._on_test_rows(model),
             method,
-            self._dataset.schema.target.name,
             self._scale,
         )
-        described = self._family.describe(models[chosen], held.rows, self._predictions[chosen])
+        described = self._family.describe(model, held.rows, forecast.predicted)
         return Outcome(
             pd.DataFrame(rows.values()).assign(recommended=np.equal(shown, chosen)),
             score=rows[chosen]["validation_error"],
             models=list(models.values()),
             recommended=shown.index(chosen),
             metrics=rows[chosen] | verdict.metrics(),
-            highlights=[described, verdict.section()],
+            highlights=[*described, *verdict.sections()],
         )
 
     def fold_errors(self) -> list[float]:
@@ -88,65 +97,71 @@ class Conclusion:
         for fold, check in enumerate(self._checks):
             own = self._held.fold == fold
             others = ~own if len(self._checks) > 1 else own
-            chosen, _ = choose(
-                self._held[others],
-                [
-                    replace(c, estimate=counterpart(c, check.front).estimate)
-                    for c in self._candidates
-                ],
-                self._predictions[:, others],
-                len(self._family.rows),
-            )
-            errors.append(
-                self._held[own].error(self._predictions[chosen, own]) / (self._scale or 1)
-            )
+            candidates = [
+                replace(c, estimate=counterpart(c, check.front).estimate) for c in self._candidates
+            ]
+            chosen, _ = self._choose(candidates, others)
+            predicted = self._forecast(chosen).predicted[own]
+            errors.append(self._held[own].error(predicted) / (self._scale or 1))
         return errors
 
-    def _baselines_on(self, train: Rows, new: Rows) -> Array:
-        """The linear model's predictions, and the constant's."""
-        task, schema = self._family.task, self._family.schema
-        linear = linear_predictions(task, schema, train, new.inputs)
-        return np.array([linear, np.full(len(new), task.constant(train))])
+    def _choose(self, candidates: Sequence[Candidate], rows: Mask) -> tuple[int, list[float]]:
+        """On some of the held-out rows. A linear model that beats the constant shows a signal."""
+        held, family = self._held[rows], self._family
+        linear, constant = (family.losses(f, self._held.rows.target)[rows] for f in self._rivals)
+        signal = leads(held, linear, constant)
+        return choose(held, candidates, self._losses[:, rows], len(family.rows), signal=signal)
+
+    def _forecast(self, index: int) -> Forecast:
+        """For the held-out rows, by each fold's model that stands for this candidate."""
+        if index in self._as_rival:
+            return self._as_rival[index]
+        candidate = self._candidates[index]
+        return Forecast.joined(
+            [counterpart(candidate, c.front).model.forecast(c.held.inputs) for c in self._checks]
+        )
 
     def _baseline_models(self, front: Front) -> tuple[Model | None, Model | None]:
-        """The two, fitted to all rows, where they can be recommended."""
-        family, linear, constant = self._family, None, None
-        if isinstance(family.task, Numbers):
-            linear = family.linear(*ridge(family.schema, family.rows))
-        if not front[0].is_constant:
-            constant = family.constant(family.task.constant(family.rows))
-        return linear, constant
+        """The linear model and the constant, fitted to all rows, where they can be recommended."""
+        family = self._family
+        linear = family.linear(self._baselines.linear(family.rows))
+        return linear, None if front[0].is_constant else family.constant()
 
-    def _promise(self, index: int) -> Promise:
-        candidate, rows = self._candidates[index], self._family.rows
+    def _promise(self, candidate: Candidate, forecast: Forecast) -> Promise:
+        rows = self._family.rows
         lacking = 1 - fmean(len(check.train) for check in self._checks) / len(rows)
         # A baseline gains next to nothing from more rows, and no model's drift is cured by them.
         gains = not (candidate.is_baseline or candidate.is_constant) and rows.times is None
-        return self._held.promise(self._predictions[index], candidate, lacking * gains)
+        promise = self._held.promise(forecast.predicted, candidate, lacking * gains)
+        if self._calibration:
+            measured_error = self._held.error(forecast.predicted)
+            factor = promise.error / measured_error if measured_error else 1.0
+            intervals = self._calibration.intervals(candidate.model, forecast.predicted, factor)
+            return replace(promise, intervals=intervals)
+        return promise
 
-    def _row(self, candidate: Candidate, validation: float, selection: float) -> dict[str, float]:
-        scale = self._scale or 1
-        return {
+    def _row(
+        self, candidate: Candidate, forecast: Forecast, validation: float, selection: float
+    ) -> dict[str, float]:
+        task, scale = self._family.task, self._scale or 1
+        row = {
             **candidate.model.sizes,
-            "train_error": self._family.task.error(candidate.train_loss) / scale,
+            "train_error": task.error(candidate.train_task_loss) / scale,
             "validation_error": validation / scale,
             **({"validation_rmse": validation} if self._scale else {}),
             "selection_error": selection / scale,
         }
+        if isinstance(task, Numbers):
+            return row
+        held = scores(candidate.model, forecast, self._held.rows)
+        return row | {f"validation_{name}": held[name] for name in ("log_loss", "auc")}
 
-    def _test_errors(self, model: Model) -> Errors | None:
+    def _on_test_rows(self, model: Model) -> Comparison | None:
         if (test := self._dataset.test) is None:
             return None
-        held = HeldOut(model.task, test, np.zeros(len(test), np.intp))
-        baselines = self._baselines_on(self._family.rows, test)
-        return _errors(held, model.predict_encoded(test.inputs), *baselines)
+        rivals = self._baselines.forecasts(self._family.rows, test.inputs)
+        return _compared(model, test, model.forecast(test.inputs), *rivals)
 
 
-def _at_each_size(check: Check, front: Front) -> Array:
-    counterparts = [counterpart(candidate, check.front) for candidate in front]
-    found = {c: c.model.predict_encoded(check.held.inputs) for c in set(counterparts)}
-    return np.array([found[c] for c in counterparts])
-
-
-def _errors(held: HeldOut, *predictions: Array) -> Errors:
-    return Errors(len(held.rows), *map(held.error, predictions))
+def _compared(model: Model, rows: Rows, *forecasts: Forecast) -> Comparison:
+    return Comparison(len(rows), *(scores(model, forecast, rows) for forecast in forecasts))

@@ -2,9 +2,9 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from rbfmo.arrays import Array
 from rbfmo.data.dataset import Dataset, Rows
@@ -13,9 +13,19 @@ from rbfmo.data.target import TargetKind
 from rbfmo.evolution.problem import Genome, SearchProblem
 from rbfmo.exports.expression import Term
 from rbfmo.exports.program import Label
-from rbfmo.learning.features import Feature
+from rbfmo.learning.baselines import Linear
+from rbfmo.learning.made_up import Lesson
 from rbfmo.learning.model import Formula, Model
-from rbfmo.learning.tasks import Classes, Numbers, Task, typed_labels, with_costs
+from rbfmo.learning.tasks import (
+    Classes,
+    Costs,
+    Forecast,
+    Numbers,
+    Task,
+    log_losses,
+    typed_labels,
+    with_costs,
+)
 from rbfmo.reporting.outcome import Section
 
 GIVEN = dict.fromkeys(["schema", "rows", "seed"])  # by the protocol, so these are no settings
@@ -41,7 +51,7 @@ class Family(SearchProblem[Genome]):
 
     @cached_property
     def task(self) -> Task:
-        return Numbers()
+        return Numbers.on(self.rows)
 
     @property
     def population(self) -> int:
@@ -51,29 +61,51 @@ class Family(SearchProblem[Genome]):
     def generations(self) -> int:
         return 50
 
-    def formula(self, formula: Term, parameters: int) -> Formula:
-        return Formula(schema=self.schema, task=self.task, formula=formula, parameters=parameters)
+    def forms(self) -> Sequence[Self]:
+        """Variants of a family for a number, of which held-out rows choose one to search."""
+        return [self]
 
-    def constant(self, value: float) -> Model | None:
-        """The constant baseline as one of this family's models; None if it may not be chosen."""
-        return self.formula(value, 1)
+    def sketch(self, rows: Rows) -> Self:
+        """The family on these rows, with any limits that make the start of a search quick."""
+        return replace(self, rows=rows)
 
-    def linear(self, features: Sequence[Feature], weights: Array) -> Model | None:
-        """The same for the linear baseline of a number. The last weight is the intercept."""
-        terms = (w * f.expression() for f, w in zip(features, weights.tolist(), strict=False))
-        return self.formula(sum(terms) + float(weights[-1]), len(weights))
+    def can_learn(self, model: Any) -> bool:
+        """Whether a lesson could improve this model."""
+        return False
 
-    def estimate(self, model: Any, losses: Array) -> float | None:
-        """A second opinion on a model's loss on new rows, from its `losses` on `rows` alone."""
+    def taught(self, model: Any, lesson: Lesson) -> Model:
+        """The model, fitted again to `rows` and the lesson together."""
+        raise NotImplementedError
+
+    def formula(self, *formulas: Term, parameters: int) -> Formula:
+        """A model from the formula of a number, or from that of each class's probability."""
+        return Formula(schema=self.schema, task=self.task, formulas=formulas, parameters=parameters)
+
+    def linear(self, linear: Linear) -> Model | None:
+        """The linear baseline as one of this family's models; None if it may not be chosen."""
+        *weights, intercept = linear.weights[:, 0].tolist()
+        terms = (w * f.expression() for f, w in zip(linear.features, weights, strict=True))
+        return self.formula(sum(terms) + intercept, parameters=len(weights) + 1)
+
+    def constant(self) -> Model | None:
+        """The same for the constant."""
+        return self.formula(*self.task.constant(self.rows).tolist(), parameters=1)
+
+    def losses(self, forecast: Forecast, target: Array) -> Array:
+        """For each row, the loss by which models of different sizes are compared."""
+        return self.task.losses(forecast.predicted, target)
+
+    def estimate(self, model: Any, rows: Rows, losses: Array) -> float | None:
+        """A second opinion on a model's loss on new rows, from its `losses` on its own `rows`."""
         return None
 
-    def describe(self, model: Any, checked: Rows, predicted: Array) -> Section:
+    def describe(self, model: Any, checked: Rows, predicted: Array) -> list[Section]:
         """Show a model to a person. `predicted` is for `checked`, by models that never saw them."""
         sizes = ", ".join(
             f"{count} {name.removesuffix('s' * (count == 1))}"
             for name, count in model.sizes.items()
         )
-        return Section("Recommended model", f"{sizes}.")
+        return [Section("Recommended model", f"{sizes}.")]
 
     def report(self, model: Any, rows: Rows) -> list[Section]:
         """Further parts of `report.html`."""
@@ -82,15 +114,20 @@ class Family(SearchProblem[Genome]):
 
 @dataclass(kw_only=True, eq=False)
 class ClassFamily(Family[Genome]):
-    """A family for classes. A model's output is a class's position in `task.labels`."""
+    """A family for classes. A model's outputs are the probabilities of `task.labels`."""
 
     target: ClassVar[TargetKind] = "classification"
 
-    costs: dict[Any, dict[Any, float]] = field(default_factory=dict)
-    labels: Sequence[
-        Label
-    ] = ()  # what `predict` returns for each class; by default, as the table has it
+    costs: Costs = field(default_factory=dict)
+    labels: Sequence[Label] = ()  # what `predict` returns; by default, as the table has them
 
     @cached_property
     def task(self) -> Classes:
-        return with_costs(self.labels or typed_labels(self.schema.target.categories), self.costs)
+        target = self.schema.target
+        return with_costs(self.labels or typed_labels(target.categories), self.costs, target.shares)
+
+    def linear(self, linear: Linear) -> Model | None:
+        return None
+
+    def losses(self, forecast: Forecast, target: Array) -> Array:
+        return log_losses(forecast.probabilities, target)

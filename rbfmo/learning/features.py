@@ -7,12 +7,16 @@ import numpy as np
 from pydantic import NonNegativeInt, PositiveFloat
 
 from rbfmo.arrays import Array
+from rbfmo.data.dataset import Rows
 from rbfmo.data.schema import Schema
 from rbfmo.exports.expression import Expression, apply, cell
+
+Warp = tuple[float, PositiveFloat]  # (a, b): a cell counts as asinh((cell - a) / b)
 
 _MAX_INDICATORS = 100  # per column; rarer categories have too few rows to learn from
 _SAME_SCALE = 1.25  # deviations within this ratio differ only by sampling
 _INDICATOR_SCALE = 0.5  # a rare category's own deviation would turn its rows into outliers
+_REACH = 0.5  # of the training range, after any warp: how far beyond either end a cell still counts
 
 
 @dataclass(frozen=True)
@@ -23,17 +27,25 @@ class Feature:
     category: NonNegativeInt | None
     offset: float  # the training mean, which also stands in for a missing value
     scale: PositiveFloat
-    warp: tuple[float, PositiveFloat] | None = None  # (a, b): x is asinh((cell - a) / b)
+    warp: Warp | None = None
+    bounds: tuple[float, float] | None = None  # of x
 
     def values(self, cells: Array) -> Array:
-        x = cells if self.category is None else cells == self.category
-        if self.warp:
-            x = np.arcsinh((x - self.warp[0]) / self.warp[1])
+        x = self._unscaled(cells)
+        if self.bounds:
+            x = x.clip(*self.bounds)
         return np.where(np.isnan(cells), 0.0, (x - self.offset) / self.scale)
 
-    def slopes(self, cells: Array) -> Array | float:
+    def slopes(self, cells: Array) -> Array:
         """The derivative of `values`."""
-        return 1 / self.scale / (np.hypot(cells - self.warp[0], self.warp[1]) if self.warp else 1)
+        x, (low, high) = self._unscaled(cells), self.bounds or (-np.inf, np.inf)
+        stretch = np.hypot(cells - self.warp[0], self.warp[1]) if self.warp else 1
+        return np.where((x < low) | (x > high), 0, np.nan_to_num(1 / self.scale / stretch))
+
+    def cells(self, values: Array) -> Array:
+        """The inverse of `values`, for a number."""
+        x = values * self.scale + self.offset
+        return self.warp[0] + self.warp[1] * np.sinh(x.clip(-700, 700)) if self.warp else x
 
     def expression(self) -> Expression:
         x = (
@@ -43,20 +55,39 @@ class Feature:
         )
         if self.warp:
             x = apply("asinh", (x - self.warp[0]) / self.warp[1])
+        if self.bounds:
+            x = apply("clip", x, *self.bounds)
         return apply("case", apply("missing", cell(self.column)), 0, (x - self.offset) / self.scale)
 
+    def _unscaled(self, cells: Array) -> Array:
+        x = cells if self.category is None else cells == self.category
+        return np.arcsinh((x - self.warp[0]) / self.warp[1]) if self.warp else x
 
-def learn_features(schema: Schema, values: Array) -> tuple[Feature, ...]:
+
+def number_feature(column: int, rows: Rows, warp: Warp | None = None) -> Feature:
+    """For a column that has at least two values."""
+    x = Feature(column, None, 0.0, 1.0, warp)._unscaled(rows.inputs[:, column])
+    weights = None if rows.weights is None else rows.weights[~np.isnan(x)]
+    x = x[~np.isnan(x)]
+    mean, reach = float(np.average(x, weights=weights)), _REACH * float(np.ptp(x))
+    deviation = float(np.sqrt(np.average((x - mean) ** 2, weights=weights)))
+    bounds = (float(x.min()) - reach, float(x.max()) + reach)
+    return Feature(column, None, mean, deviation or 1.0, warp, bounds)
+
+
+def learn_features(schema: Schema, rows: Rows) -> tuple[Feature, ...]:
     features = []
     for index, column in enumerate(schema.inputs):
-        known = values[~np.isnan(values[:, index]), index]
+        filled = ~np.isnan(rows.inputs[:, index])
+        known = rows.inputs[filled, index]
         if not len(known) or known.min() == known.max():  # possible inside a fold
-            features.append(Feature(index, None, float(known[0]) if len(known) else 0.0, 1.0))
+            only = float(known[0]) if len(known) else 0.0
+            features.append(Feature(index, None, only, 1.0, bounds=(only, only)))
         elif column.kind != "text" or column.ordered:
-            features.append(Feature(index, None, float(known.mean()), float(known.std())))
+            features.append(number_feature(index, rows))
         else:
-            shares = np.bincount(known.astype(int)) / len(known)
-            present = np.count_nonzero(shares)
+            counts = np.bincount(known.astype(int), rows.counts[filled])
+            shares, present = counts / counts.sum(), np.count_nonzero(counts)
             common = np.argsort(-shares, kind="stable")[
                 : 1 if present == 2 else min(present, _MAX_INDICATORS)
             ]

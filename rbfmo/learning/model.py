@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pkgutil
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -21,13 +22,15 @@ from rbfmo.data.schema import Schema
 from rbfmo.data.stand_ins import StandIns, averaged
 from rbfmo.data.table import Table, as_table
 from rbfmo.errors import UserError
+from rbfmo.exports import blanks
 from rbfmo.exports.expression import Term, columns_of, evaluate
-from rbfmo.exports.program import Program
+from rbfmo.exports.program import Program, probability_name
 from rbfmo.learning.promise import Promise
-from rbfmo.learning.tasks import Classes, Task
+from rbfmo.learning.tasks import Classes, Forecast, Numbers, Task
 from rbfmo.storage import reading, stamp, write_json
 
 VERSION = 2
+COVERAGE = 0.9  # of an interval, by default
 
 
 # Unknown keys are refused, so a later release can add an optional one without a new version.
@@ -48,12 +51,16 @@ class Model(ABC):
         """The size columns of `front.csv`. The last one counts what was fitted to the rows."""
 
     @abstractmethod
-    def expression(self) -> Term:
-        """The output, as a formula in the row's cells."""
+    def expressions(self) -> Sequence[Term]:
+        """The outputs as formulas in the row's cells: a number, or each class's probability."""
 
-    def output(self, values: Array) -> Array:
-        """The same for (rows, inputs). A family may have a quicker way."""
-        return evaluate(self.expression(), values)
+    def outputs(self, values: Array) -> Array:
+        """The same, from (rows, inputs) to (rows, outputs). A family may have a quicker way."""
+        return np.column_stack([evaluate(term, values) for term in self.expressions()])
+
+    def decision(self) -> Term | None:
+        """The predicted class's position, if there is a plainer way than by the probabilities."""
+        return None
 
     def reasons(self, values: Array) -> dict[str, NDArray[Any]]:
         """More columns for `rbfmo predict`."""
@@ -66,52 +73,90 @@ class Model(ABC):
     @cached_property
     def used_inputs(self) -> set[int]:
         """Positions in `schema.inputs`. The other columns need not be given."""
-        return columns_of(self.expression())
+        return columns_of(*self.expressions())
 
     @cached_property
     def stand_ins(self) -> StandIns:
         """The columns over whose values a blank cell's prediction is averaged."""
-        if isinstance(self.task, Classes):
-            return {}
         return {n: shares for n in self.used_inputs if (shares := self.schema.inputs[n].shares)}
 
-    def predict_encoded(self, values: Array) -> Array:
-        """Map encoded rows to numbers, or to the codes of classes."""
+    def expected(self, values: Array) -> Array:
+        """Map encoded rows to (rows, 1 or classes): a number, or the probabilities."""
         return averaged(
-            lambda rows: self.task.predicted(self.output(rows)),
+            lambda rows: self.task.expected(self.outputs(rows)),
             self.schema.unseen_as_missing(values),
             self.stand_ins,
         )
 
+    def forecast(self, values: Array) -> Forecast:
+        return self.task.forecast(self.expected(values))
+
+    def predict_encoded(self, values: Array) -> Array:
+        """Map encoded rows to numbers, or to the codes of classes."""
+        return self.forecast(values).predicted
+
     def predict(self, X: Any) -> NDArray[Any]:
         """Predict for a DataFrame, by column name, or for an array in the order of training."""
-        return self._answers(self.encode(X))
+        return self._labelled(self.predict_encoded(self.encode(X)))
 
-    def predict_table(self, table: Table) -> pd.DataFrame:
+    def predict_proba(self, X: Any) -> Array:
+        """(rows, classes), in the order of `task.labels`."""
+        if not isinstance(self.task, Classes):
+            raise UserError("a model of a number has no probabilities; see predict_interval")
+        return self.expected(self.encode(X))
+
+    def predict_interval(self, X: Any, coverage: float = COVERAGE) -> Array:
+        """(rows, 2): ends between which this share of new targets should lie."""
+        values = self.encode(X)
+        return self.interval(values, self.predict_encoded(values), coverage)
+
+    @property
+    def has_intervals(self) -> bool:
+        return bool(self.promise and self.promise.intervals)
+
+    def interval(self, values: Array, predicted: Array, coverage: float) -> Array:
+        if not (isinstance(self.task, Numbers) and self.promise and self.promise.intervals):
+            raise UserError(
+                "only a model of a number, trained by rbfmo 0.2 or later, has intervals"
+            )
+        if not 0 < coverage < 1:
+            raise UserError(f"coverage: got {coverage}; allowed: above 0 and below 1, such as 0.9")
+        cells, centres = self.schema.unseen_as_missing(values), self.task.linked(predicted)
+        return self.task.ends(self.promise.intervals.ends(cells, centres, coverage))
+
+    def predict_table(self, table: Table, coverage: float = COVERAGE) -> pd.DataFrame:
         values = self.schema.encode(table, self.used_inputs)
-        columns = {
-            "prediction": self._answers(values),
-            **self.reasons(values),
-            "warning": self.schema.warnings(values, self.used_inputs),
-        }
+        predicted, probabilities = self.forecast(values)
+        columns = {"prediction": self._labelled(predicted)}
+        if isinstance(self.task, Classes):
+            columns |= zip(map(probability_name, self.task.labels), probabilities.T, strict=True)
+        elif self.has_intervals:
+            columns |= zip(
+                ("low", "high"), self.interval(values, predicted, coverage).T, strict=True
+            )
+        warnings = self.schema.warnings(values, self.used_inputs)
+        columns = {**columns, **self.reasons(values), "warning": np.array(warnings, object)}
         return pd.DataFrame(columns, index=table.frame.index)
 
     def encode(self, X: Any) -> Array:
         return self.schema.encode(as_table(X), self.used_inputs)
 
+    def program(self) -> Program:
+        task = self.task
+        average, means = blanks.averaged([*map(task.formula, self.expressions())], self.stand_ins)
+        if not isinstance(task, Classes):
+            return Program(self.schema, average, means[0], reasons=self.reason_formulas())
+        decision = self.decision()
+        decision = task.cheapest(means) if decision is None else decision
+        return Program(self.schema, average, decision, task.labels, means, self.reason_formulas())
+
     def export(self, language: str) -> str:
         from rbfmo.exports import code, sql  # Jinja loads only here
 
-        labels = self.task.labels if isinstance(self.task, Classes) else ()
-        other = {"sql": sql.to_sql} if labels else {"c": code.to_c}
-        printers = {"python": code.to_python, **other}
+        printers = {"python": code.to_python, "c": code.to_c, "sql": sql.to_sql}
         if language not in printers:
-            raise UserError(
-                f"--to: a model of {self.task.kind} cannot be written as {language}; allowed: "
-                f"{', '.join(printers)}"
-            )
-        outputs = {"prediction": self.task.formula(self.expression()), **self.reason_formulas()}
-        return printers[language](Program(self.schema, outputs, labels, self.stand_ins))
+            raise UserError(f"--to: got {language!r}; allowed: {', '.join(printers)}")
+        return printers[language](self.program())
 
     def save(self, path: str | Path) -> None:
         write_json(Path(path), self.to_json())
@@ -120,8 +165,7 @@ class Model(ABC):
         fields = _adapter(self.kind).dump_python(self, mode="json")
         return {**stamp("model", VERSION), "kind": self.kind, **fields}
 
-    def _answers(self, values: Array) -> NDArray[Any]:
-        predicted = self.predict_encoded(values)
+    def _labelled(self, predicted: Array) -> NDArray[Any]:
         if isinstance(self.task, Classes):
             return np.array(self.task.labels)[predicted.astype(int)]
         return predicted
@@ -133,15 +177,19 @@ class Formula(Model):
 
     kind: ClassVar[str] = "formula"
 
-    formula: Term
+    formulas: tuple[Term, ...]
     parameters: NonNegativeInt
+
+    def __post_init__(self) -> None:
+        if len(self.formulas) != (len(self.task.labels) if isinstance(self.task, Classes) else 1):
+            raise ValueError("a number needs one formula, and classes need one each")
 
     @property
     def sizes(self) -> dict[str, int]:
         return {"parameters": self.parameters}
 
-    def expression(self) -> Term:
-        return self.formula
+    def expressions(self) -> Sequence[Term]:
+        return self.formulas
 
 
 def load_model(path: str | Path) -> Model:
@@ -151,7 +199,10 @@ def load_model(path: str | Path) -> Model:
         # A part that does not fit the others fails here, and is reported as damage.
         if not model.used_inputs <= set(range(len(model.schema.inputs))):
             raise ValueError("it uses a column that it does not describe")
-        model._answers(np.full((1, len(model.schema.inputs)), np.nan))
+        blank = np.full((1, len(model.schema.inputs)), np.nan)
+        predicted = model._labelled(model.predict_encoded(blank))
+        if model.has_intervals:
+            model.interval(blank, predicted, COVERAGE)
         return model
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from rbfmo.learning.intervals import Intervals
+
 
 @dataclass(frozen=True)
 class Promise:
@@ -10,5 +12,4 @@ class Promise:
     error: float
     low: float
     high: float
-    # For a number: the target less the prediction, at 2.5%, 5%, ..., 97.5% of the held-out rows.
-    residuals: tuple[float, ...] = ()
+    intervals: Intervals | None = None  # for a number

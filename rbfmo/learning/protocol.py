@@ -12,11 +12,22 @@ from rbfmo.evolution.problem import Solution
 from rbfmo.evolution.search import Search
 from rbfmo.evolution.state import State
 from rbfmo.learning import report
-from rbfmo.learning.candidates import Candidate, Front, fitted, shortlist, size_name, undominated
+from rbfmo.learning.candidates import (
+    Candidate,
+    Front,
+    fitted,
+    measured,
+    shortlist,
+    size_name,
+    undominated,
+)
 from rbfmo.learning.conclusion import Check, Conclusion
 from rbfmo.learning.family import Family
 from rbfmo.learning.folds import FoldPlan, full_search, search_fold, short_search
-from rbfmo.learning.repeats import merge_copies
+from rbfmo.learning.forms import best_form
+from rbfmo.learning.lessons import lesson
+from rbfmo.learning.made_up import Lesson
+from rbfmo.learning.repeats import observations
 from rbfmo.learning.splits import Split, split
 from rbfmo.reporting.outcome import Outcome, Section
 
@@ -29,8 +40,8 @@ def learning(
     folds: int = 0,
 ) -> "Learning":
     """Set a family to work on a dataset. `folds` above 0 asks for that many, with full searches."""
-    rows = merge_copies(dataset.schema, dataset.train)
-    if copies := len(dataset.train) - len(rows):
+    rows = observations(dataset.schema, dataset.train)
+    if (copies := len(dataset.train) - len(rows)) > 0:
         note = f"{copies:,} rows are copies of others. A row and its copies are learned as one."
         dataset = replace(dataset, notes=[*dataset.notes, note])
     family = kind(**{**settings, "schema": dataset.schema, "rows": rows, "seed": recipe.seed})
@@ -39,7 +50,7 @@ def learning(
     if dataset.validation is None:
         stratified = kind.target == "classification"
         splits = split(rows, stratified=stratified, folds=folds, seed=recipe.seed)
-    return Learning(family, plan, dataset, splits, full_folds=bool(folds))
+    return Learning(best_form(family, plan, splits), plan, dataset, splits, full_folds=bool(folds))
 
 
 @dataclass(frozen=True)
@@ -83,11 +94,11 @@ class Learning(Search):
         return workers(Learning._search_fold, [(index, plan) for index in left])
 
     def conclude(self, workers: Workers, state: State, folds: Sequence[Front]) -> Outcome:
-        front = undominated(workers(Learning._fit, shortlist(self.front(state))))
-        rows = self.problem.rows
+        found = undominated(workers(Learning._fit, shortlist(self.front(state))))
+        front, rows = self._taught(workers, found, folds), self.problem.rows
         checks = [
-            Check(rows[train], found, rows[held])
-            for (train, held), found in zip(self.splits, folds, strict=True)
+            Check(rows[train], own, rows[held])
+            for (train, held), own in zip(self.splits, folds, strict=True)
         ]
         method = "held-out rows" if rows.times is None else "later rows"
         method += f", in {len(checks)} folds" * (len(checks) > 1)
@@ -105,7 +116,18 @@ class Learning(Search):
             *self.problem.report(model, self.dataset.train),
         ]
 
-    # The two methods below run on the workers.
+    def _taught(self, workers: Workers, front: Front, folds: Sequence[Front]) -> Front:
+        """The final models learn from the folds'. Those are what is measured, and they stay."""
+        family = self.problem
+        if not (pupils := [c for c in reversed(front) if family.can_learn(c.model)]):
+            return front
+        # Folds of earlier times would teach what has since changed.
+        teachers = [front, *(folds if family.rows.times is None else ())]
+        shared = lesson(family.rows, teachers, family.seed)
+        taught = workers(Learning._teach, [(pupil, shared) for pupil in pupils])
+        return undominated([*(c for c in front if c not in pupils), *taught])
+
+    # The methods below run on the workers.
 
     def _search_fold(self, task: tuple[int, FoldPlan]) -> Front:
         index, plan = task
@@ -114,6 +136,10 @@ class Learning(Search):
 
     def _fit(self, solution: Solution[Any]) -> Candidate:
         return fitted(self.problem, solution)
+
+    def _teach(self, task: tuple[Candidate, Lesson]) -> Candidate:
+        model = self.problem.taught(task[0].model, task[1])
+        return replace(measured(self.problem, model, is_baseline=False), taught=True)
 
 
 def _cross_validated(outcome: Outcome, errors: list[float]) -> Outcome:

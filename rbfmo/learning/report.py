@@ -28,6 +28,7 @@ def sections(outcome: Outcome, model: Model, size: str, dataset: Dataset) -> lis
             Section(
                 "Cost against size", draw=partial(_draw_front, outcome, size, "mean cost per row")
             ),
+            Section("Log loss against size", draw=partial(_draw_log_loss, outcome, size)),
             *(
                 Section(f"Confusion matrix on the {name}", table=_confusion(model, task, rows))
                 for name, rows in shown.items()
@@ -49,7 +50,6 @@ def _draw_front(outcome: Outcome, size: str, measure: str, axes: Axes) -> None:
     table, metrics = outcome.table, outcome.metrics
     axes.plot(table[size], table["train_error"], ".-", label="training")
     axes.plot(table[size], table["validation_error"], ".-", label="held out")
-    axes.plot(table[size], table["selection_error"], ":", color="C2", label="used to choose")
     axes.axhline(metrics["linear_validation_error"], color="0.4", ls="--", label="linear model")
     axes.axhline(metrics["constant_error"], color="0.4", ls=":", label="constant")
     error = metrics["validation_error"]
@@ -70,6 +70,17 @@ def _draw_front(outcome: Outcome, size: str, measure: str, axes: Axes) -> None:
     axes.locator_params(axis="x", integer=True)
     axes.set(xlabel=size, ylabel=measure)
     axes.legend(frameon=True, framealpha=1, edgecolor="none")  # over the baselines
+
+
+def _draw_log_loss(outcome: Outcome, size: str, axes: Axes) -> None:
+    table, metrics = outcome.table, outcome.metrics
+    axes.plot(table[size], table["validation_log_loss"], ".-", color="C1", label="held out")
+    axes.axhline(metrics["linear_validation_log_loss"], color="0.4", ls="--", label="linear model")
+    chosen = (metrics[size], metrics["validation_log_loss"])
+    axes.plot(*chosen, "*", color="C3", markersize=13, label="recommended")
+    axes.locator_params(axis="x", integer=True)
+    axes.set(xlabel=size, ylabel="log loss")
+    axes.legend(frameon=True, framealpha=1, edgecolor="none")
 
 
 def _draw_predictions(model: Model, shown: dict[str, Rows], axes: Axes) -> None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -14,22 +14,75 @@ from rbfmo.arrays import Array
 from rbfmo.data.cells import category_key
 from rbfmo.data.dataset import Rows
 from rbfmo.errors import UserError
-from rbfmo.exports.expression import Term, apply
+from rbfmo.exports.expression import Term, apply, least
 from rbfmo.exports.program import Label
+
+Link = Literal["identity", "log"]
+Costs = Mapping[Any, Mapping[Any, float]] | Literal["balanced"]
+
+LEAST_PROBABILITY = 1e-6  # of any class, so that no answer is certain
+_LARGEST_LOG = 700.0
+_MOST_FACTOR = 5.0  # by which a prediction under a log link may leave the training range
+
+
+class Forecast(NamedTuple):
+    predicted: Array  # a number, or a class's code, for each row
+    probabilities: Array  # (rows, classes); a number has no classes
+
+    @staticmethod
+    def joined(parts: Sequence["Forecast"]) -> "Forecast":
+        return Forecast(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 @dataclass(frozen=True)
 class Numbers:
     """The error is the RMSE, in the target's own units whatever the link."""
 
-    link: Literal["identity", "log"] = "identity"  # the scale of a model's output
+    link: Link = "identity"  # the scale of a model's output
+    bounds: tuple[float, float] | None = None  # of the output
     kind: Literal["numbers"] = "numbers"
 
-    def predicted(self, outputs: Array) -> Array:
+    @staticmethod
+    def on(rows: Rows, link: Link = "identity") -> "Numbers":
+        """The output may leave the targets' range by its width, but not change their sign."""
+        scale = Numbers(link).linked(rows.target)
+        low, high, reach = float(scale.min()), float(scale.max()), float(np.ptp(scale))
+        if link == "log":
+            reach = min(reach, math.log(_MOST_FACTOR))
+            return Numbers(link, (low - reach, high + reach))
+        floor, ceiling = 0.0 if low >= 0 else -math.inf, 0.0 if high <= 0 else math.inf
+        return Numbers(link, (max(low - reach, floor), min(high + reach, ceiling)))
+
+    def linked(self, numbers: Array) -> Array:
+        return np.log(numbers) if self.link == "log" else numbers
+
+    def expected(self, outputs: Array) -> Array:
+        """Map a model's outputs to what is averaged over a blank cell."""
+        outputs = outputs.clip(*self.bounds) if self.bounds else outputs
         return np.exp(outputs) if self.link == "log" else outputs
 
+    def ends(self, outputs: Array) -> Array:
+        """Map an interval's ends to the target's units. They keep its sign, but not its bounds."""
+        if self.link == "log":
+            return np.exp(outputs.clip(max=_LARGEST_LOG))
+        low, high = self.bounds or (-np.inf, np.inf)
+        return outputs.clip(0 if low >= 0 else -np.inf, 0 if high <= 0 else np.inf)
+
+    def slopes(self, outputs: Array) -> Array:
+        """The derivative of `expected`."""
+        free = outputs == (outputs.clip(*self.bounds) if self.bounds else outputs)
+        return free * (self.expected(outputs) if self.link == "log" else 1.0)
+
     def formula(self, output: Term) -> Term:
+        output = apply("clip", output, *self.bounds) if self.bounds else output
         return apply("exp", output) if self.link == "log" else output
+
+    def answers(self, target: Array) -> Array:
+        """What a perfect model would expect."""
+        return target[:, None]
+
+    def forecast(self, expected: Array) -> Forecast:
+        return Forecast(expected[:, 0], expected[:, 1:])
 
     def losses(self, predicted: Array, target: Array) -> Array:
         return (predicted - target) ** 2
@@ -37,13 +90,13 @@ class Numbers:
     def error(self, mean_loss: float) -> float:
         return math.sqrt(mean_loss)
 
-    def constant(self, rows: Rows) -> float:
-        return rows.mean(rows.target)
+    def constant(self, rows: Rows) -> Array:
+        return np.array([rows.mean(rows.target)])
 
 
 @dataclass(frozen=True)
 class Classes:
-    """A model's output is a position in `labels`, and the error is the mean cost per row."""
+    """A model's outputs are the probabilities of `labels`, and the error is the mean cost."""
 
     labels: tuple[Label, ...]
     costs: tuple[tuple[float, ...], ...] = ()  # [truth][prediction]; by default an error costs 1
@@ -53,11 +106,21 @@ class Classes:
     def cost_matrix(self) -> Array:
         return np.array(self.costs) if self.costs else 1 - np.eye(len(self.labels))
 
-    def predicted(self, outputs: Array) -> Array:
-        return outputs
+    def expected(self, outputs: Array) -> Array:
+        return outputs * self._kept + LEAST_PROBABILITY
 
     def formula(self, output: Term) -> Term:
-        return output
+        return output * self._kept + LEAST_PROBABILITY
+
+    @property
+    def _kept(self) -> float:
+        return 1 - len(self.labels) * LEAST_PROBABILITY
+
+    def answers(self, target: Array) -> Array:
+        return np.eye(len(self.labels))[target.astype(int)]
+
+    def forecast(self, expected: Array) -> Forecast:
+        return Forecast(self.decide(expected), expected)
 
     def losses(self, predicted: Array, target: Array) -> Array:
         return self.cost_matrix[target.astype(int), predicted.astype(int)]
@@ -65,17 +128,28 @@ class Classes:
     def error(self, mean_loss: float) -> float:
         return mean_loss
 
-    def constant(self, rows: Rows) -> float:
-        return float(
-            self.decide(np.bincount(rows.target.astype(int), rows.weights, len(self.labels)))
-        )
+    def constant(self, rows: Rows) -> Array:
+        """The classes' shares, with half a row more of each, as a fold may lack one."""
+        counts = np.bincount(rows.target.astype(int), rows.counts, len(self.labels)) + 0.5
+        return counts / counts.sum()
 
     def decide(self, probabilities: Any) -> Array:
         """The class of least expected cost. The last axis is that of the classes."""
         return np.argmin(probabilities @ self.cost_matrix, axis=-1).astype(float)
 
+    def cheapest(self, probabilities: Sequence[Term]) -> Term:
+        """The same as a formula."""
+        costs = self.cost_matrix.T.tolist()
+        return least(
+            [sum(c * p for c, p in zip(own, probabilities, strict=True) if c) for own in costs]
+        )
+
 
 Task = Annotated[Numbers | Classes, Field(discriminator="kind")]
+
+
+def log_losses(probabilities: Array, target: Array) -> Array:
+    return -np.log(probabilities[np.arange(len(target)), target.astype(int)])
 
 
 def typed_labels(names: Sequence[str]) -> Sequence[Label]:
@@ -90,14 +164,23 @@ def typed_labels(names: Sequence[str]) -> Sequence[Label]:
     return names
 
 
-def with_costs(labels: Sequence[Label], costs: Mapping[Any, Mapping[Any, float]]) -> Classes:
-    """An error that is not listed costs 1, and a right answer 0."""
+def with_costs(
+    labels: Sequence[Label], costs: Costs, shares: Sequence[tuple[float, float]] = ()
+) -> Classes:
+    """An error that is not listed costs 1, and a right answer 0.
+
+    Balanced costs follow the classes' `shares`, so that the mean cost is the mean of their errors.
+    """
     matrix = 1 - np.eye(len(labels))
-    for truth, row in costs.items():
-        for prediction, cost in row.items():
-            matrix[
-                class_index(truth, labels, "costs"), class_index(prediction, labels, "costs")
-            ] = cost
+    if costs == "balanced":
+        for code, share in shares:
+            matrix[int(code)] /= share * len(shares)
+    else:
+        for truth, row in costs.items():
+            for prediction, cost in row.items():
+                matrix[
+                    class_index(truth, labels, "costs"), class_index(prediction, labels, "costs")
+                ] = cost
     return Classes(tuple(labels), tuple(map(tuple, matrix.tolist())))
 
 

@@ -9,7 +9,7 @@ from scipy import linalg, special
 from rbfmo.arrays import Array, Indices, Mask
 from rbfmo.data.dataset import Rows
 from rbfmo.data.wild import tail, tail_index
-from rbfmo.learning.candidates import Candidate
+from rbfmo.learning.candidates import Candidate, least_loss
 from rbfmo.learning.promise import Promise
 from rbfmo.learning.tasks import Classes, Task
 
@@ -17,7 +17,6 @@ _TAIL = 0.95  # each end of the range
 # A figure from new rows is as noisy as ours, and a refitted model's true error varies as well.
 _NOISE_FACTOR, _MODEL_SPREAD = 2.5, 0.04
 _MOST_DOUBT = 0.7  # from the tail alone, which then widens the range about sixfold
-_LEVELS = np.linspace(0.025, 0.975, 39)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +43,16 @@ class HeldOut:
         """`lacking` is the share of the final model's rows that the folds' models did not have.
 
         Those are worse for it. As in Burman's corrected cross-validation, that share of the gap
-        between the held-out loss and the training loss is taken off.
+        between the held-out loss and the training loss is taken off. More rows only help a model
+        that has found something, so the gap counts as no more than its lead on the constant.
         """
         losses = self.losses(predicted)
         mean = self.rows.mean(losses)
-        corrected = mean - lacking * max(mean - candidate.train_loss, 0)
-        error = self.task.error(max(corrected, candidate.least_loss(self.standard_error(losses))))
+        trained = candidate.train_task_loss
+        constant = self.task.forecast(self.task.constant(self.rows)[None]).predicted
+        lead = self.rows.mean(self.losses(constant.repeat(len(losses)))) - mean
+        corrected = mean - lacking * max(min(mean - trained, lead), 0)
+        error = self.task.error(max(corrected, least_loss(trained, self.standard_error(losses))))
         # Folds that disagree, as periods do when the data drifts, widen the range.
         noise = max(self.standard_error(losses), self._between(self.fold, losses))
         if isinstance(self.task, Classes):
@@ -67,8 +70,7 @@ class HeldOut:
         # few where a few rows carry the error, and the range then grows quickly.
         freedom = 2 / (_NOISE_FACTOR * doubt**2 + _MODEL_SPREAD**2)
         factor = float(np.sqrt(special.fdtri(freedom, freedom, _TAIL)))
-        residuals = np.quantile(self.rows.target - predicted, _LEVELS)
-        return Promise(error, error / factor, error * factor, tuple(residuals.tolist()))
+        return Promise(error, error / factor, error * factor)
 
     def _between(self, clusters: Indices, losses: Array) -> float:
         weights = np.ones(len(losses)) if self.rows.weights is None else self.rows.weights

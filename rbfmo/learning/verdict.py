@@ -2,81 +2,137 @@
 
 from dataclasses import dataclass
 
+import pandas as pd
+
+from rbfmo.learning.model import Model
 from rbfmo.learning.promise import Promise
+from rbfmo.learning.scores import Scores, positive_class
+from rbfmo.learning.tasks import Classes
 from rbfmo.reporting.outcome import Section
 
 _WORTHWHILE = 0.97  # of the better baseline's error
 _WIDE = 2.0  # times the promised error
+_RANKING = {"auc": "AUC", "log_loss": "log loss", "recall": "recall", "precision": "precision"}
 
 
 @dataclass(frozen=True)
-class Errors:
-    """Of the recommended model and of both baselines, in the target's units."""
+class Comparison:
+    """The recommended model and both baselines, on the same rows."""
 
     rows: int
-    model: float
-    linear: float
-    constant: float
+    model: Scores
+    linear: Scores
+    constant: Scores
 
 
 @dataclass(frozen=True)
 class Verdict:
-    promise: Promise
-    held_out: Errors
-    test: Errors | None
+    model: Model
+    held_out: Comparison
+    test: Comparison | None
     method: str  # how the rows were held out
-    target: str
     scale: float | None  # for a number, its standard deviation
+
+    @property
+    def _promise(self) -> Promise:
+        assert self.model.promise
+        return self.model.promise
+
+    @property
+    def _error(self) -> str:
+        return "cost" if self.scale is None else "rmse"
 
     def metrics(self) -> dict[str, float]:
         """A number's errors are NRMSEs, except those with `rmse` in their names."""
+        promise, error = self._promise, self._error
         errors = {
-            "validation_low": self.promise.low,
-            "validation_high": self.promise.high,
-            "linear_validation_error": self.held_out.linear,
-            "constant_error": self.held_out.constant,
+            "validation_low": promise.low,
+            "validation_high": promise.high,
+            "linear_validation_error": self.held_out.linear[error],
+            "constant_error": self.held_out.constant[error],
         }
-        rmse = {"validation_rmse_low": self.promise.low, "validation_rmse_high": self.promise.high}
+        rmse = {"validation_rmse_low": promise.low, "validation_rmse_high": promise.high}
         if self.test:
-            errors["test_error"] = rmse["test_rmse"] = self.test.model
+            errors["test_error"] = rmse["test_rmse"] = self.test.model[error]
             errors |= {
-                "linear_test_error": self.test.linear,
-                "constant_test_error": self.test.constant,
+                "linear_test_error": self.test.linear[error],
+                "constant_test_error": self.test.constant[error],
             }
-        if self.scale is None:
-            return errors
-        return {name: error / self.scale for name, error in errors.items()} | rmse
+        if self.scale is not None:
+            return {name: value / self.scale for name, value in errors.items()} | rmse
+        for rows, comparison in self._comparisons.items():
+            for who, own in (("", comparison.model), ("linear_", comparison.linear)):
+                errors |= {f"{who}{rows}_{name}": own[name] for name in _RANKING}
+        return {name: value for name, value in errors.items() if not pd.isna(value)}
 
-    def section(self) -> Section:
-        promise, held = self.promise, self.held_out
+    @property
+    def _comparisons(self) -> dict[str, Comparison]:
+        return {"validation": self.held_out} | ({"test": self.test} if self.test else {})
+
+    def sections(self) -> list[Section]:
+        task = self.model.task
+        return [self._expectation(), *([self._ranking(task)] if isinstance(task, Classes) else [])]
+
+    def _expectation(self) -> Section:
+        promise, held, error = self._promise, self.held_out, self._error
         figure = f"a mean cost of {_number(promise.error)} per row"
         if self.scale is not None:
             figure = (
-                f"an RMSE of {_number(promise.error)} in {self.target} "
+                f"an RMSE of {_number(promise.error)} in {self.model.schema.target.name} "
                 f"(NRMSE {promise.error / self.scale:.3g})"
             )
         lines = [
             f"On new rows, expect {figure}, probably between {_number(promise.low)} and "
             f"{_number(promise.high)}.",
             f"This comes from {held.rows:,} {self.method}. On those, models of this size "
-            f"have {_number(held.model)}, {_baselines(held)}",
+            f"have {self._errors(held)}",
         ]
         if self.scale is not None and promise.high > _WIDE * promise.error > 1e-6 * self.scale:
             lines.append("The range is wide, because a few rows carry much of the variation.")
-        if held.model >= _WORTHWHILE * held.constant:
-            lines.append("The model gains little or nothing over the constant.")
-        elif held.model >= _WORTHWHILE * held.linear and self.scale is not None:
+        if held.model[error] >= _WORTHWHILE * held.constant[error]:
+            ranks = (
+                self.scale is None
+                and held.model["log_loss"] < _WORTHWHILE * held.constant["log_loss"]
+            )
+            lines.append(
+                "Its decisions gain little or nothing over the constant, but its probabilities do. "
+                "To find more of a rare class, set problem.costs=balanced."
+                if ranks
+                else "The model gains little or nothing over the constant."
+            )
+        elif held.model[error] >= _WORTHWHILE * held.linear[error] and self.scale is not None:
             lines.append("The model gains little or nothing over the linear one.")
         if self.test:
             lines.append(
                 f"On the {self.test.rows:,} test rows, which played no part, the model has "
-                f"{_number(self.test.model)}, {_baselines(self.test)}"
+                f"{self._errors(self.test)}"
             )
         return Section("Error to expect", "\n".join(lines))
 
+    def _errors(self, comparison: Comparison) -> str:
+        model, linear, constant = (
+            _number(own[self._error])
+            for own in (comparison.model, comparison.linear, comparison.constant)
+        )
+        return f"{model}, a linear model {linear} and a constant {constant}."
 
-def _baselines(errors: Errors) -> str:
-    return f"a linear model {_number(errors.linear)} and a constant {_number(errors.constant)}."
+    def _ranking(self, task: Classes) -> Section:
+        table = pd.DataFrame(
+            {
+                "rows": "held out" if rows == "validation" else rows,
+                "model": who,
+                **{label: own[name] for name, label in _RANKING.items()},
+            }
+            for rows, comparison in self._comparisons.items()
+            for who, own in (("this one", comparison.model), ("logistic", comparison.linear))
+        )
+        positive = positive_class(self.model.schema.target)
+        text = (
+            "AUC, recall and precision are means over the classes."
+            if positive is None
+            else f"Recall and precision are those of the rarer class, {task.labels[positive]}."
+        )
+        return Section("Probabilities", text, table)
 
 
 def _number(value: float) -> str:

@@ -79,8 +79,8 @@ class Config(Recipe):
         for key, value in () if reads_table else vars(self.data).items():
             if key not in used and value != vars(DataSource())[key]:
                 raise UserError(
-                    f"data.{key}: this problem reads no table; add problem=regression or "
-                    "problem=rules"
+                    f"data.{key}: this problem reads no table; add problem=regression, "
+                    "classification, rules or scorecard"
                 )
         return kind, arguments
 

@@ -121,11 +121,11 @@ def test_parquet():
 
 
 def test_the_sheet_with_the_target_is_found_and_two_such_need_a_choice():
-    with pd.ExcelWriter("t.xlsx") as book:
+    with pd.ExcelWriter("t.xlsx", "openpyxl") as book:
         pd.DataFrame({"Notes": ["none"]}).to_excel(book, sheet_name="About")
         typed().to_excel(book, sheet_name="2024", index=False, startrow=2, startcol=1)
     assert_clean(load(None, "t.xlsx"))
-    with pd.ExcelWriter("t.xlsx", mode="a") as book:
+    with pd.ExcelWriter("t.xlsx", "openpyxl", mode="a") as book:
         typed().to_excel(book, sheet_name="2025", index=False)
     with pytest.raises(UserError, match=r"data.sheet, from \['2024', '2025'\]"):
         load(None, "t.xlsx")
@@ -294,7 +294,7 @@ def test_odd_parquet_files():
 
 @pytest.mark.parametrize("far", ["XFD1048576", "CV900000"])
 def test_a_far_cell_matters_only_on_the_sheet_that_is_needed(far):
-    with pd.ExcelWriter("t.xlsx") as book:
+    with pd.ExcelWriter("t.xlsx", "openpyxl") as book:
         typed().to_excel(book, sheet_name="data", index=False)
         stray = book.book.create_sheet("stray")
         stray["A1"], stray[far] = 1, 2
@@ -483,3 +483,15 @@ def test_a_closing_remark_with_a_separator_in_it_is_asked_about(header):
     with pytest.raises(UserError, match=r"row 15: .*data\.footer"):
         load(content)
     assert len(load(content, footer=1).train) == 12
+
+
+@pytest.mark.parametrize("town", ["York", "New York"])
+def test_last_rows_that_hold_the_ends_of_scales_are_data(town):
+    rows = [
+        [town[: 3 + n], doors, seats, "no good" if n else "fine"]
+        for doors in ("2", "3", "4", "5more")
+        for seats in ("2", "4", "6", "more")
+        for n in range(3)
+    ]
+    Path("t.csv").write_text(text(rows, ["town", "doors", "seats", "verdict"]))
+    assert len(DataSource(path="t.csv", target="verdict").load("classification").train) == 48

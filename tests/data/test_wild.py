@@ -61,7 +61,10 @@ def test_one_wild_cell_is_named_and_does_little_harm(cli, run, column, value):
     spoilt = CLEAN.copy()
     spoilt.loc[17, column] = value
     spoilt.to_csv("t.csv", index=False)
-    result, kept = run(*SETTINGS, "search.generations=10"), run(*SETTINGS, f"data.keep={column}")
+    result, kept = (
+        run(*SETTINGS, "search.generations=10"),
+        run(*SETTINGS, f"data.keep={column}", "problem.warp=false"),
+    )
     assert f"Column '{column}', row 19: {value} is far outside" in result.out
     assert f"data.keep={column}" in result.out and "far outside" not in kept.out
     errors = [error(load_model(each.path / "model.json")) for each in (clean, result, kept)]

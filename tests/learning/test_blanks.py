@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from databases import in_duckdb, in_sqlite
 
 from rbfmo import RBFRegressor, apply, case, cell, load_model
 from rbfmo.data.columns import Column
@@ -23,6 +24,9 @@ def assert_exports_agree(model, frame):
     assert load_model("model.json").predict(frame).tolist() == expected
     exec(model.export("python"), exported := {})
     assert [exported["predict"](row) for row in frame.to_dict("records")] == expected
+    for engine in (in_sqlite, in_duckdb):
+        result = engine(model.export("sql"), frame.assign(n=range(len(frame)))).sort_values("n")
+        assert result["prediction"].tolist() == expected
     # As a caller has them: wild values are still there, and an unseen category is NAN.
     plain = replace(model.schema, inputs=tuple(replace(c, missing=()) for c in model.schema.inputs))
     values = plain.unseen_as_missing(replace(model, schema=plain).encode(frame))
@@ -78,7 +82,7 @@ def test_many_blanks_cost_a_bounded_number_of_predictions_and_keep_the_mean():
     columns = [Column(f"c{n}", "text", categories=tuple("abc"), shares=shares) for n in range(30)]
     schema = Schema(tuple(columns), Column("y", "number"), tuple(c.name for c in columns))
     formula = sum(cell(n) * cell(n + 1) for n in range(29))
-    model = Formula(schema=schema, task=Numbers(), formula=formula, parameters=0)
+    model = Formula(schema=schema, task=Numbers(), formulas=(formula,), parameters=0)
     frame = pd.DataFrame(
         [[None] * 30, [None] * 4 + ["b"] * 26, ["c", None] * 15], columns=schema.positions
     )
@@ -100,11 +104,12 @@ def test_every_operation_means_the_same_in_each_language():
     formula = (
         sum(apply(name, 1 + x * x) for name in ("log", "tanh", "asinh"))
         + apply("abs", -x) * apply("exp", x / 2)
+        + apply("clip", x, -1, 1)
         + (x > 0) / ((x <= 9) + (x <= 8))
         + case([(apply("and", x > 0, x <= 1), 3 / x), (apply("in", x, -2, 5), 7 - x)], otherwise=-1)
     )
     schema = Schema((Column("x", "number"),), Column("y", "number"), ("x",))
-    model = Formula(schema=schema, task=Numbers(), formula=formula, parameters=0)
+    model = Formula(schema=schema, task=Numbers(), formulas=(formula,), parameters=0)
     assert model.predict([[0.0]]) == pytest.approx([np.tanh(1) + np.arcsinh(1) - 1])
     assert_exports_agree(model, pd.DataFrame({"x": [-2, 0, 0.5, 3]}))
 

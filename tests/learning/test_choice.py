@@ -13,23 +13,29 @@ ROWS = 400
 HELD = HeldOut(Numbers(), Rows(np.zeros((ROWS, 1)), np.zeros(ROWS)), np.arange(ROWS) % 5)
 
 
-def chosen(errors, rows=10_000, baselines=(), train_losses=None, estimates=None):
+def chosen(errors, rows=10_000, baselines=(), train_losses=None, estimates=None, taught=()):
     """`errors` maps sizes to RMSEs. One standard error is about 4% of an RMSE."""
     noise = np.random.default_rng(0).normal(size=(len(errors), ROWS))
     noise /= np.sqrt(np.mean(noise**2, axis=1, keepdims=True))
     candidates = [
         Candidate(
             Formula(
-                schema=None, task=Numbers(), formula=cell(0) if size > 1 else 0.0, parameters=size
+                schema=None,
+                task=Numbers(),
+                formulas=(cell(0) if size > 1 else 0.0,),
+                parameters=size,
             ),
             size,
             train_loss=(train_losses or {}).get(size, 0.0),
+            train_task_loss=0.0,
+            taught=size in taught,
             is_baseline=size in baselines,
             estimate=(estimates or {}).get(size),
         )
         for size in errors
     ]
-    return list(errors)[choose(HELD, candidates, noise * np.c_[list(errors.values())], rows)[0]]
+    losses = (noise * np.c_[list(errors.values())]) ** 2
+    return list(errors)[choose(HELD, candidates, losses, rows)[0]]
 
 
 @pytest.mark.parametrize(
@@ -65,20 +71,26 @@ def test_classes_need_more_than_two_standard_errors_over_the_constant(right, exp
     task, truth = Classes(("a", "b")), np.arange(ROWS) % 2.0
     held = HeldOut(task, Rows(HELD.rows.inputs, truth), HELD.fold)
     predicted = np.where(np.arange(ROWS) < right, truth, 1 - truth)
-    models = [Formula(schema=None, task=task, formula=f, parameters=1) for f in (0.0, cell(0))]
-    candidates = [Candidate(model, n, 0.0, is_baseline=False) for n, model in enumerate(models)]
-    assert choose(held, candidates, np.array([np.zeros(ROWS), predicted]), ROWS)[0] == expected
+    models = [
+        Formula(schema=None, task=task, formulas=(f, 1 - f), parameters=1) for f in (0.0, cell(0))
+    ]
+    candidates = [
+        Candidate(model, n, 0.0, 0.0, is_baseline=False) for n, model in enumerate(models)
+    ]
+    losses = held.losses(np.array([np.zeros(ROWS), predicted]))
+    assert choose(held, candidates, losses, ROWS)[0] == expected
 
 
 def test_weights_count_as_copies_in_the_error():
     rows = Rows(np.zeros((3, 1)), np.array([0.0, 1, 1]), weights=np.array([6.0, 1, 1]))
     assert HeldOut(Numbers(), rows, np.arange(3)).error(np.zeros(3)) == 0.5
     assert HeldOut(Classes(("a", "b")), rows, np.arange(3)).error(np.zeros(3)) == 0.25
-    assert (Numbers().constant(rows), Classes(("a", "b")).constant(rows)) == (0.25, 0)
+    assert Numbers().constant(rows) == [0.25]
+    assert Classes(("a", "b")).constant(rows) == pytest.approx([2.75 / 4, 1.25 / 4])
 
 
 def trained(loss, size=1):
-    return Candidate(None, size, loss, is_baseline=False)
+    return Candidate(None, size, loss, loss, is_baseline=False)
 
 
 def test_a_models_counterpart_is_no_larger_unless_that_one_fits_clearly_worse():
@@ -95,9 +107,23 @@ def test_a_model_is_not_chosen_for_the_luck_of_its_counterpart():
     assert chosen({1: 1, 10: 0.5, 100: 0.5}, train_losses={10: 0.3}) == 100
 
 
-def test_the_promise_allows_for_the_rows_that_the_folds_lacked():
-    assert HELD.promise(np.ones(ROWS), trained(0.05), lacking=0.2).error == pytest.approx(0.9)
-    assert HELD.promise(np.ones(ROWS), trained(0.05), lacking=0.0).error == 1
+@pytest.mark.parametrize(
+    ("spread", "lacking", "error"),
+    [(2, 0.2, 0.9), (2, 0, 1), (1.05**0.5, 0.2, 0.99**0.5), (1, 0.2, 1)],
+)
+def test_the_promise_allows_for_the_rows_that_the_folds_lacked(spread, lacking, error):
+    """But for no more than the model's lead on the constant, whose RMSE is `spread`."""
+    target = spread * (-1.0) ** np.arange(ROWS)
+    held = HeldOut(Numbers(), Rows(HELD.rows.inputs, target), HELD.fold)
+    assert held.promise(target + 1, trained(0.05), lacking).error == pytest.approx(error)
+
+
+def test_a_taught_model_gets_credit_and_less_of_it_against_a_baseline():
+    errors, train = {1: 1, 10: 0.5, 100: 0.55}, {10: 0.24, 100: 0.1}
+    assert chosen(errors, train_losses=train) == 10
+    assert chosen(errors, train_losses=train, taught=[10, 100]) == 100
+    assert chosen(errors, train_losses=train, taught=[100], baselines=[10]) == 10
+    assert chosen({1: 1, 100: 1}, train_losses={1: 1}, taught=[100]) == 1
 
 
 def test_no_error_at_all_promises_no_certainty():

@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from rbfmo import RBFRegressor, RuleClassifier, load_model
+from rbfmo import RBFClassifier, RBFRegressor, RuleClassifier, ScorecardClassifier, load_model
 
 QUICK = {"generations": 2, "population": 8, "random_state": 0}
 
@@ -16,7 +16,9 @@ QUICK = {"generations": 2, "population": 8, "random_state": 0}
 @parametrize_with_checks(
     [
         RBFRegressor(generations=1, population=2, max_parameters=15),
+        RBFClassifier(generations=1, population=2, max_parameters=15),
         RuleClassifier(generations=5, population=6),
+        ScorecardClassifier(generations=1, population=4, max_conditions=4),
     ]
 )
 def test_scikit_learns_checks(estimator, check):

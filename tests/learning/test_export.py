@@ -1,7 +1,7 @@
 """Exported code is really run, on a table whose names and labels try to break out of it."""
 
+import io
 import json
-import sqlite3
 import subprocess
 import sys
 from functools import cache
@@ -10,9 +10,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from databases import in_duckdb, in_sqlite
 
-from rbfmo import RBFRegressor, RuleClassifier
+from rbfmo import RBFClassifier, RBFRegressor, RuleClassifier, ScorecardClassifier
 
+KINDS = pytest.mark.parametrize(
+    "kind", [RBFRegressor, RBFClassifier, RuleClassifier, ScorecardClassifier]
+)
 NUMBER, TEXT, DATE = 'x"; DROP TABLE data; -- */ ??/', "it's\\ {{ ü }}\n'''", '"""%s'
 LABELS = ["'); exit(1) --", 'a"b\\', "*/ Côte ??/", "2"]
 
@@ -40,8 +44,9 @@ def table():
 @cache
 def fitted(kind):
     X, y, _ = table()
-    labels = np.array(["o'1", 'o"2', "o\\3"])[np.digitize(y, [0, 2])]
-    estimator = kind(generations=3 if kind is RBFRegressor else 30, random_state=0)
+    edges = [1] if kind is ScorecardClassifier else [0, 2]
+    labels = np.array(["o'1", 'o"2', "o\\3"])[np.digitize(y, edges)]
+    estimator = kind(generations=30 if kind is RuleClassifier else 3, random_state=0)
     estimator.fit(X, y if kind is RBFRegressor else labels)
     assert estimator.model_.used_inputs == {0, 1, 2}
     return estimator
@@ -52,10 +57,30 @@ def source(cli, kind, language):
     return cli("export", "model.json", "--to", language).out
 
 
-@pytest.mark.parametrize("kind", [RBFRegressor, RuleClassifier])
+def assert_agrees(kind, rows, predictions, probabilities):
+    assert list(predictions) == pytest.approx(fitted(kind).predict(rows).tolist(), abs=1e-9)
+    if kind is not RBFRegressor:
+        np.testing.assert_allclose(probabilities, fitted(kind).predict_proba(rows), atol=1e-9)
+
+
+def probability_columns(kind):
+    return [f"probability_{label}" for label in getattr(fitted(kind), "classes_", ())]
+
+
+@KINDS
+def test_the_command_gives_the_same(cli, kind):
+    fitted(kind).save("model.json")
+    (new := table()[2]).to_parquet("new.parquet")
+    result = pd.read_csv(io.StringIO(cli("predict", "model.json", "new.parquet").out))
+    assert_agrees(kind, new, result["prediction"], result[probability_columns(kind)])
+
+
+@KINDS
 def test_python_needs_only_the_standard_library(cli, kind):
     new = table()[2]
-    main = "\nimport json, sys\nprint(json.dumps([predict(row) for row in json.load(sys.stdin)]))"
+    chances = "0" if kind is RBFRegressor else "[*predict_proba(row).values()]"
+    main = f"[(predict(row), {chances}) for row in json.load(sys.stdin)]"
+    main = f"\nimport json, sys\nprint(json.dumps({main}))"
     Path("exported.py").write_text(source(cli, kind, "python") + main)
     rows = new.to_json(orient="records", date_format="iso", double_precision=15)
     output = subprocess.run(
@@ -65,10 +90,11 @@ def test_python_needs_only_the_standard_library(cli, kind):
         text=True,
         check=True,
     )
-    assert json.loads(output.stdout) == pytest.approx(fitted(kind).predict(new).tolist(), abs=1e-9)
+    assert_agrees(kind, new, *zip(*json.loads(output.stdout), strict=True))
 
 
-def test_c_compiles_without_warnings_and_agrees(cli):
+@KINDS
+def test_c_compiles_without_warnings_and_agrees(cli, kind):
     new = table()[2]
     main = """
     #include <stdio.h>
@@ -77,10 +103,17 @@ def test_c_compiles_without_warnings_and_agrees(cli):
         puts(rbfmo_inputs[0]);
         while (scanf("%lf %lf |%98[^|]|", v, v + 2, text) == 3) {
             v[1] = rbfmo_category(1, text);
+    #ifdef RBFMO_CLASSES
+            double p[RBFMO_CLASSES];
+            rbfmo_predict_proba(v, p);
+            for (int n = 0; n < RBFMO_CLASSES; n++) printf("%.17g ", p[n]);
+            puts(rbfmo_classes[rbfmo_predict(v)]);
+    #else
             printf("%.17g\\n", rbfmo_predict(v));
+    #endif
         }
     }"""
-    Path("model.c").write_text(source(cli, RBFRegressor, "c") + main)
+    Path("model.c").write_text(source(cli, kind, "c") + main)
     subprocess.run(
         ["cc", "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "model.c", "-lm"], check=True
     )
@@ -89,28 +122,31 @@ def test_c_compiles_without_warnings_and_agrees(cli):
         f"{x!r} {day} |{text}|\n"
         for x, day, text in zip(new[NUMBER].tolist(), days, new[TEXT], strict=True)
     )
-    name, *lines = subprocess.run(
+    name, lines = subprocess.run(
         ["./a.out"], input=rows, capture_output=True, text=True, check=True
-    ).stdout.splitlines()
+    ).stdout.split("\n", 1)
     assert name == NUMBER
-    assert list(map(float, lines)) == pytest.approx(
-        fitted(RBFRegressor).predict(new).tolist(), abs=1e-9
-    )
+    result = pd.read_csv(io.StringIO(lines), sep=" ", header=None, quoting=3)
+    assert_agrees(kind, new, result.iloc[:, -1], result.iloc[:, :-1])
 
 
-@pytest.mark.parametrize("date_format", ["%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"])
-def test_sql_runs_in_sqlite_and_agrees(cli, date_format):
+@KINDS
+@pytest.mark.parametrize(
+    ("engine", "date_format"),
+    [
+        (in_sqlite, "%Y-%m-%d"),
+        (in_sqlite, "%Y-%m-%d %H:%M:%S"),
+        (in_sqlite, "%Y-%m-%dT%H:%M:%S"),
+        (in_duckdb, None),
+    ],
+)
+def test_sql_runs_and_agrees(cli, kind, engine, date_format):
     X, _, new = table()
     rows = pd.concat([new, X, X.assign(**{TEXT: X[TEXT].str.upper().str.replace(" ", "  ")})])
-    database = sqlite3.connect(":memory:")
-    rows.assign(**{DATE: rows[DATE].dt.strftime(date_format)}).to_sql("data", database, index=False)
-    result = pd.read_sql(source(cli, RuleClassifier, "sql"), database)
-    database.close()
-    model = fitted(RuleClassifier).model_
-    assert result["prediction"].tolist() == model.predict(rows).tolist()
-    assert result["rule"].tolist() == (model.deciding_rule(model.encode(rows)) + 1).tolist()
-
-
-def test_a_language_that_does_not_fit_is_refused(cli):
-    fitted(RuleClassifier).save("model.json")
-    assert "allowed: python, sql" in cli("export", "model.json", "--to", "c").err
+    dates = rows[DATE].dt.strftime(date_format) if date_format else rows[DATE]
+    data = rows.assign(**{DATE: dates}, n=range(len(rows)))
+    result = engine(source(cli, kind, "sql"), data).sort_values("n")
+    assert_agrees(kind, rows, result["prediction"], result[probability_columns(kind)])
+    model = fitted(kind).model_
+    for name in model.reason_formulas():
+        assert result[name].tolist() == model.reasons(model.encode(rows))[name].tolist()

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from rbfmo import RBFRegressor, RuleClassifier, load_model
-from rbfmo.families.network.family import Networks
+from rbfmo.families.network.regression import Networks
 from rbfmo.families.rules.family import RuleLists
 from rbfmo.learning.protocol import Learning
 
@@ -86,7 +86,7 @@ def test_an_ordinary_table_gets_a_narrow_range_that_holds():
     promise = fitted.model_.promise
     assert 0.8 * promise.error < promise.low < rmse(fitted.predict(X), y) < promise.high
     assert promise.high < 1.25 * promise.error
-    inside = (y - fitted.predict(X)).between(promise.residuals[1], promise.residuals[-2])
+    inside = y.between(*fitted.predict_interval(X).T)
     assert inside.mean() == pytest.approx(0.9, abs=0.04)
 
 
@@ -132,11 +132,11 @@ def test_no_search_or_fit_sees_the_rows_that_check_it(kind, family, monkeypatch)
     def conclude(self, workers, state, folds, real=Learning.conclude):
         for made in (candidate.model for fold in folds for candidate in fold):
 
-            def predict(values, made=made, real=made.predict_encoded):
+            def predict(values, made=made, real=made.forecast):
                 asked[searched[made]] = set(values[:, 0])
                 return real(values)
 
-            vars(made)["predict_encoded"] = predict
+            vars(made)["forecast"] = predict
         return real(self, workers, state, folds)
 
     monkeypatch.setattr(family, "model", model)

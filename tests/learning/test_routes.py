@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import runpy
-import sqlite3
 import subprocess
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import mlflow
 import numpy as np
 import pandas as pd
 import pytest
+from databases import in_duckdb, in_sqlite
 from mlflow.pyfunc import scoring_server
 
 from rbfmo import RBFRegressor, RuleClassifier, load_model
@@ -71,13 +71,10 @@ def from_the_cli(cli, model, frame):
     ]
 
 
-def from_sql(model, frame):
-    database = sqlite3.connect(":memory:")
+def from_sql(model, frame, engine):
     sizes = pd.to_numeric(frame[NAMES[3]].str.replace(",", "."), errors="coerce")
-    frame.assign(**{NAMES[3]: sizes}).to_sql("data", database, index=False)
-    answers = pd.read_sql(model.export("sql"), database)["prediction"]
-    database.close()
-    return answers
+    data = frame.assign(**{NAMES[3]: sizes}, n=range(len(frame)))
+    return engine(model.export("sql"), data).sort_values("n")["prediction"]
 
 
 def from_c(model, frame):
@@ -137,7 +134,10 @@ def test_each_training_row_has_one_answer(cli, run, mlflow_client, monkeypatch, 
         check(route(frame), expected, name)
         check([route(frame.iloc[[n]])[0] for n in alone], expected[alone], name)
     check(np.concatenate([model.predict(frame.iloc[[n]]) for n in range(ROWS)]), expected, "alone")
-    check((from_sql if classes else from_c)(model, frame), expected, "export")
+    for engine in (in_sqlite, in_duckdb):
+        check(from_sql(model, frame, engine), expected, engine)
+    if not classes:
+        check(from_c(model, frame), expected, "c")
     check(model.predict(pd.read_csv("t.csv", dtype={NAMES[0]: str})), expected, "pandas' own types")
 
     X, y = frame.iloc[:, :-1], pd.read_csv("t.csv")["y"]

@@ -7,7 +7,7 @@ from rbfmo.data.columns import Column
 from rbfmo.data.dataset import Rows
 from rbfmo.data.schema import Schema
 from rbfmo.errors import UserError
-from rbfmo.learning.repeats import merge_copies
+from rbfmo.learning.repeats import observations
 from rbfmo.learning.splits import split
 
 seeds = st.integers(0, 1000)
@@ -67,7 +67,7 @@ def test_too_few_groups_are_refused(groups, message):
 
 def merged(inputs, target, kind="number", target_kind="number"):
     schema = Schema((Column("x", kind),) * inputs.shape[1], Column("y", target_kind))
-    return merge_copies(schema, Rows(inputs.astype(float), target.astype(float)))
+    return observations(schema, Rows(inputs.astype(float), target.astype(float)))
 
 
 @given(seeds, st.sampled_from(["fine", "one column", "digits", "grid"]))
@@ -84,8 +84,9 @@ def test_copies_become_weights(seed, form):
     }[form]
     copies = rng.integers(1, 5, size=60)
     kept = merged(np.repeat(inputs, copies, axis=0), np.repeat(target, copies))
-    np.testing.assert_array_equal(kept.inputs, inputs)
-    np.testing.assert_array_equal(kept.weights, copies)
+    assert sorted(np.c_[kept.inputs, kept.weights].tolist()) == sorted(
+        np.c_[inputs, copies].tolist()
+    )
 
 
 @given(seeds, st.sampled_from(["xor", "ages", "lookup", "products"]))

@@ -4,18 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from rbfmo.families.network.fit import Fit, cholesky, solve
+from rbfmo.families.network.fit import Fit
 from rbfmo.families.network.network import MIN_PENALTY
+from rbfmo.learning.linear_algebra import cholesky, solve
+from rbfmo.learning.losses import Logistic, Squares
 
 EXACT = 1e-7  # an NRMSE below which a fit counts as exact
-_FIRST_DAMPING = 0.02  # times the squared error
+_FIRST_DAMPING = 0.02  # times the loss
 _MAX_REJECTIONS = 6
-# What is believed of the variances of weights and of rows before any data, and how many
-# parameters' worth that belief has. Small noisy tables need it: it keeps their units wide.
-_PRIOR_VARIANCES, _PRIOR_COUNTS = np.array([1.0, 0.05]), np.array([2, 10])
+# What is believed of the rows' variance before any data, and how many parameters' worth the beliefs
+# on weights and on rows have. Small noisy tables need them: they keep the units wide.
+_ROW_VARIANCE, _PRIOR_COUNTS = 0.05, np.array([2, 10])
+_WEIGHT_VARIANCE = {Squares: 1.0, Logistic: 2.0}
 # The evidence takes the units' places as given, but a search picked them, partly to suit the noise.
-# So output weights are shrunk more, by this times the NRMSE, which curbs large, cancelling ones.
-_SHRINKAGE = 10.0
+# So output weights are shrunk more, by this times the noise, which curbs large, cancelling ones.
+_SHRINKAGE = {Squares: 10.0, Logistic: 3.0}
 
 
 def descend(fit: Fit, steps: int, tolerance: float) -> tuple[Fit, int]:
@@ -24,8 +27,8 @@ def descend(fit: Fit, steps: int, tolerance: float) -> tuple[Fit, int]:
     The step comes from the joint system with undamped weights, which is Kaufman's form of
     variable projection. It stops once two steps in a row gain less than `tolerance` of the cost.
     """
-    linear = len(fit.basis)
-    damping = _FIRST_DAMPING * fit.squared_error
+    linear = len(fit.design)
+    damping = _FIRST_DAMPING * fit.loss
     tried = slow_steps = 0
     for _ in range(steps if fit.start.units else 0):
         shape, downhill = np.arange(linear, len(fit.curvature)), fit.negative_gradient
@@ -56,11 +59,12 @@ def adapt_penalties(fit: Fit) -> Fit:
     So the penalties fade as the residual does, and noise-free data is fitted exactly.
     """
     determined = np.clip(1 - fit.prior * fit.variances, 0, 1)
-    counts = np.array([determined[: len(fit.basis)].sum(), determined[len(fit.basis) :].sum()])
-    noise = fit.squared_error / max(len(fit.sample) - counts.sum(), 1)
-    variances = (np.array(fit.norms) + _PRIOR_COUNTS * _PRIOR_VARIANCES) / (counts + _PRIOR_COUNTS)
-    variances[0] /= 1 + _SHRINKAGE * np.sqrt(noise)
+    counts = np.array([determined[: len(fit.design)].sum(), determined[len(fit.design) :].sum()])
+    loss = fit.sample.loss
+    noise = loss.noise(fit.loss, counts.sum())
+    believed = _PRIOR_COUNTS * [_WEIGHT_VARIANCE[type(loss)], _ROW_VARIANCE]
+    variances = (np.array(fit.norms) + believed) / (counts + _PRIOR_COUNTS)
+    variances[0] /= 1 + _SHRINKAGE[type(loss)] * np.sqrt(noise)
     weights, rows = np.maximum(noise / variances, MIN_PENALTY).tolist()
-    return Fit(
-        replace(fit.start, penalties=(weights, rows)), fit.sample, (fit.layout, fit.unit_rows)
-    )
+    start = replace(fit.start, penalties=(weights, rows))
+    return Fit(start, fit.sample, (fit.layout, fit.unit_rows), near=fit.weights)

@@ -1,5 +1,6 @@
-"""Regression by networks as a search problem: error against size."""
+"""Networks as a search problem: error against size. Numbers and classes differ only in the loss."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,21 +15,27 @@ from rbfmo.data.dataset import Rows
 from rbfmo.errors import LimitError
 from rbfmo.families.network import report
 from rbfmo.families.network.descent import EXACT, adapt_penalties, descend
-from rbfmo.families.network.fit import Fit, ScaledRows
+from rbfmo.families.network.fit import Fit
 from rbfmo.families.network.fit_cache import FitCache
 from rbfmo.families.network.model import NetworkModel
-from rbfmo.families.network.network import Network, Unit
+from rbfmo.families.network.network import MIN_PENALTY, Network, Unit
+from rbfmo.families.network.sample import Samples, Scales
+from rbfmo.families.network.warps import evening_warp, warp_options
+from rbfmo.learning.baselines import Linear
 from rbfmo.learning.family import Family
-from rbfmo.learning.features import Feature, learn_features, scaled
-from rbfmo.learning.tasks import Numbers
+from rbfmo.learning.features import Feature, learn_features
+from rbfmo.learning.losses import Loss
+from rbfmo.learning.made_up import Lesson
+from rbfmo.learning.tasks import Classes, Numbers, Task
 from rbfmo.reporting.outcome import Section
 
 Shape = Literal["round", "ellipse", "ridge"]
 
-_SEARCH_ROWS = 6_000  # a larger table is searched on a sample, and only the final fit sees more
-_FINAL_ROWS = 200_000
+_SEARCH_SAMPLES = 6_000  # a larger table is searched on a part, and only the final fit sees more
+_FINAL_SAMPLES = 200_000
 _MAX_FEATURES = 2_000
 _DEFAULT_PARAMETERS = 330  # a step costs their square, and few tables gain from more
+_AMPLE_ROWS = 60  # per parameter; with more, a network has fitted too little noise to unlearn
 _GENOME = TypeAdapter(Network)
 
 
@@ -37,47 +44,73 @@ class Fitness(NamedTuple):
 
     name: str
     error: Callable[[Fit], float]
-    empty: Network  # no units, and the first penalties
+    first_penalty: float
     adapt: Callable[[Fit], Fit]
 
 
-EVIDENCE = Fitness(
-    "penalised_error", attrgetter("penalised_error"), Network((), (), (1.0, 1.0)), adapt_penalties
-)
-TRAINING_ERROR = Fitness("error", attrgetter("error"), Network(()), lambda fit: fit)
+def _as_it_is(fit: Fit) -> Fit:
+    return fit
+
+
+EVIDENCE = Fitness("penalised_error", attrgetter("penalised_error"), 1.0, adapt_penalties)
+TRAINING_ERROR = Fitness("error", attrgetter("error"), MIN_PENALTY, _as_it_is)
 
 
 @dataclass(kw_only=True, eq=False)
-class Networks(Family[Network]):
+class NetworkFamily(Family[Network]):
     shapes: Annotated[list[Shape], Field(min_length=1)] = field(
         default_factory=lambda: ["round", "ellipse", "ridge"]
     )
     size: Literal["parameters", "units"] = "parameters"
-    regularise: bool = True
+    warp: bool = False  # whether an input may get another scale, such as a log
     refit: bool = True  # whether the final fit, where it has more rows, also moves the units
     max_parameters: Annotated[int, Field(ge=1, le=5_000)] | None = None
     max_units: PositiveInt | None = None
 
+    @abstractmethod
+    def loss(self, answers: Array, counts: Array | None) -> Loss:
+        """`answers` is (rows, 1 or classes): the numbers to fit, or the probabilities."""
+
+    @abstractmethod
+    def output_weights(self, fit: Fit) -> Array:
+        """The fit's weights, in the form that a model holds."""
+
+    @property
+    def outputs(self) -> int:
+        return 1
+
+    @property
+    def fitness(self) -> Fitness:
+        return EVIDENCE
+
     def __post_init__(self) -> None:
-        self.features = learn_features(self.schema, self.rows.inputs)
+        self.features = learn_features(self.schema, self.rows)
         if len(self.features) > _MAX_FEATURES:
             raise LimitError(
                 "the columns and their categories make more than a network's limit of "
                 f"{_MAX_FEATURES:,} inputs. List some columns in data.ignore"
             )
-        self.target_mean = float(self.rows.target.mean())
-        self.target_scale = float(self.rows.target.std()) or 1.0
-        self.target_range = float(np.ptp(self.rows.target)) / self.target_scale
-        self.scaled = self._scale(self.rows.at_most(_SEARCH_ROWS, self.seed))
+        self.scales = Scales(self.features, self.rows)
+        searched = self.rows.at_most(_SEARCH_SAMPLES // self.outputs, self.seed)
+        self.samples = self._samples_of(searched)
+        self.scaled = self.samples.plain
         inputs = self.scaled.inputs[:-1]
         self.low, self.high = inputs.min(axis=1), inputs.max(axis=1)
-        self.fitness = EVIDENCE if self.regularise else TRAINING_ERROR
-        self.empty = self.fitness.empty
+        self.warp_options, warps = [], []
+        for index, feature in enumerate(self.features):
+            cells = searched.inputs[:, feature.column]
+            warps_it = self.warp and self.schema.inputs[feature.column].kind == "number"
+            self.warp_options.append(warp_options(cells) if warps_it else [])
+            if first := evening_warp(cells, self.warp_options[-1]):
+                warps.append((index, first))
+        penalties = (self.fitness.first_penalty,) * 2
+        self.empty = Network((), (), penalties, tuple(warps), self.outputs)
         self.parameter_limit, self.unit_limit = self._limits()
         self.objectives = (self.fitness.name, self.size)
+        self.fit = FitCache(self.samples)
         largest = self.parameter_limit if self.size == "parameters" else self.unit_limit
-        self.reference = (1.1, largest + 1.0)  # a little worse than the mean, and than the limit
-        self.fit = FitCache(self.scaled)
+        # A little worse than the constant, and than the limit.
+        self.reference = (1.1 * self.scaled.loss.constant_error, largest + 1.0)
 
     @property
     def generations(self) -> int:
@@ -86,20 +119,25 @@ class Networks(Family[Network]):
 
     def _limits(self) -> tuple[int, int]:
         """The most parameters and units. Either one that is set gives the other."""
-        smallest = min(len(self.features) + 2 if shape == "round" else 3 for shape in self.shapes)
-        needed = (self.max_units or 1) * smallest + 1
+        shapes = (len(self.features) + 1 if shape == "round" else 2 for shape in self.shapes)
+        smallest = min(shapes) + self.outputs
+        needed = (self.max_units or 1) * smallest + self.outputs
         # Larger networks take most of a search's time, and the rows could hardly support them.
         affordable = min(_DEFAULT_PARAMETERS, len(self.rows) // 2, 40 + len(self.rows) // 5)
-        parameters = self.max_parameters or max(affordable, needed)
+        parameters = max(self.max_parameters or max(affordable, needed), self.outputs)
         return parameters, self.max_units or max(1, parameters // smallest)
 
-    def _scale(self, rows: Rows) -> ScaledRows:
-        target = (rows.target - self.target_mean) / self.target_scale
-        return ScaledRows(scaled(self.features, rows.inputs), target)
-
     @cached_property
-    def _final_rows(self) -> ScaledRows:
-        return self._scale(self.rows.at_most(_FINAL_ROWS, self.seed))
+    def _final_samples(self) -> Samples:
+        # The design has a row for each output, and so has each sample.
+        rows = self.rows.at_most(_FINAL_SAMPLES // self.outputs**2, self.seed)
+        if len(rows) * self.outputs <= len(self.scaled):
+            return self.samples
+        return self._samples_of(rows)
+
+    def _samples_of(self, rows: Rows) -> Samples:
+        counts = None if rows.weights is None else rows.counts
+        return Samples(self.scales, rows.inputs, self.loss(self.task.answers(rows.target), counts))
 
     def random_unit(self, rng: np.random.Generator) -> Unit:
         """Centre and radius uniform in [0, 1], were the inputs scaled to it, as in the paper."""
@@ -128,31 +166,56 @@ class Networks(Family[Network]):
         return _GENOME.validate_python(data)
 
     def model(self, genome: Network) -> NetworkModel:
-        fit = Fit(genome, self._final_rows)
-        if self.refit and len(fit.sample) > len(self.scaled):
+        fit = Fit(genome, self._final_samples(genome.warps))
+        if self.refit and self._final_samples is not self.samples:
             fit = descend(self.fitness.adapt(fit), steps=5, tolerance=1e-3)[0]
-        weights = fit.weights * self.target_scale
-        weights[-1] += self.target_mean
-        return self._as_model(self.features, fit.network, weights)
+        return self.model_of(fit.network, self.output_weights(fit))
 
-    def constant(self, value: float) -> NetworkModel:
-        return self._as_model(self.features, self.empty, np.array([value]))
+    def can_learn(self, model: NetworkModel) -> bool:
+        network = model.network
+        few_rows = len(self.rows) * self.outputs < _AMPLE_ROWS * network.parameters
+        whole = self._final_samples is self.samples
+        return self.fitness is EVIDENCE and bool(network.units) and few_rows and whole
 
-    def linear(self, features: Sequence[Feature], weights: Array) -> NetworkModel | None:
-        if self.max_parameters and len(weights) > self.max_parameters:
+    def taught(self, model: NetworkModel, lesson: Lesson) -> NetworkModel:
+        rows = self.rows
+        loss = self.loss(
+            np.vstack([self.task.answers(rows.target), lesson.expected]),
+            np.append(rows.counts, lesson.weights),
+        )
+        samples = Samples(self.scales, np.vstack([rows.inputs, lesson.inputs]), loss)
+        fit = Fit(model.network, samples(model.network.warps))
+        fit = descend(fit, steps=5, tolerance=2e-3)[0]
+        return self.model_of(fit.network, self.output_weights(fit))
+
+    def model_of(self, network: Network, weights: Array) -> NetworkModel:
+        network = replace(network, warps=network.used_warps)
+        return self._as_model(self.task, self.scales.features(network.warps), network, weights)
+
+    def constant(self) -> NetworkModel | None:
+        value = self.task.constant(self.rows)
+        if isinstance(self.task, Classes):
+            return self.linear(Linear(self.task, (), np.log(value)[None]))
+        return self.linear(Linear(Numbers.on(self.rows), (), value[None]))
+
+    def linear(self, linear: Linear) -> NetworkModel | None:
+        terms = tuple(range(len(linear.features)))
+        network = replace(self.empty, linear=terms, warps=())
+        if terms and self.max_parameters and network.parameters > self.max_parameters:
             return None
-        network = replace(self.empty, linear=tuple(range(len(features))))
-        return self._as_model(features, network, weights)
+        weights = linear.weights
+        weights = weights if weights.shape[1] == 1 else weights[:, 1:] - weights[:, :1]
+        return self._as_model(linear.task, linear.features, network, weights)
 
     def _as_model(
-        self, features: Sequence[Feature], network: Network, weights: Array
+        self, task: Task, features: Sequence[Feature], network: Network, weights: Array
     ) -> NetworkModel:
         return NetworkModel(
             schema=self.schema,
-            task=Numbers(),
+            task=task,
             features=tuple(features),
             network=network,
-            weights=weights,
+            weights=weights.ravel(),
         )
 
     def report(self, model: NetworkModel, rows: Rows) -> list[Section]:

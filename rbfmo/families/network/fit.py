@@ -1,19 +1,19 @@
-"""One network on one sample: its least-squares weights, and the curvature around them."""
+"""One network on one sample: its best output weights, and the curvature around them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import lapack
 
 from rbfmo.arrays import Array
 from rbfmo.families.network.layout import Layout
 from rbfmo.families.network.network import MIN_PENALTY, Network
+from rbfmo.families.network.sample import Sample
+from rbfmo.learning.linear_algebra import cholesky
 
 # Single precision halves the time of the curvature. Its rounding, about 1e-7 of each diagonal
 # entry, is harmless as long as the penalties outweigh it.
@@ -21,54 +21,29 @@ _SINGLE_PRECISION_PENALTY = 2e-7
 # Laplace's method sees one mode of many equivalent ones, and so overcharges. At full weight the
 # front ends at sizes that still gain on held-out rows.
 _OCCAM_WEIGHT = 0.5
+_WARP_NATS = 2.5  # a warp is one of about a dozen
 _MAX_LEVERAGE = 0.98
 _CHUNK = 8192  # samples per block of the Jacobian, to bound memory
 
 
-@dataclass(frozen=True, eq=False)
-class ScaledRows:
-    """Scaled data. `inputs` is (inputs + 1, samples), and its last row is all ones."""
-
-    inputs: Array
-    target: Array
-
-    def __len__(self) -> int:
-        return len(self.target)
-
-    @cached_property
-    def single_inputs(self) -> NDArray[np.float32]:
-        return self.inputs.astype(np.float32)
-
-    @property
-    def dimensions(self) -> int:
-        return len(self.inputs) - 1
-
-
-def cholesky(matrix: Array) -> Array:
-    """The lower factor. Where rounding made the matrix indefinite, its diagonal is raised."""
-    for jitter in (0, 1e-12, 1e-9, 1e-6, 1e-4, 1e-2):
-        raised = matrix + np.diag(jitter * matrix.diagonal()) if jitter else matrix
-        factor, failed = lapack.dpotrf(raised.T, lower=1)
-        if not failed:
-            return factor
-    raise np.linalg.LinAlgError("the matrix is not finite")
-
-
-def solve(factor: Array, right: Array) -> Array:
-    return lapack.dpotrs(factor, right, lower=1)[0]
-
-
 class Fit:
-    """Parameters are ordered: unit weights, linear weights, the bias, then `Layout`'s."""
+    """Parameters are ordered: unit weights, linear weights, the bias, then `Layout`'s.
+
+    Each of the first three has one entry per output.
+    """
 
     def __init__(
         self,
         start: Network,
-        sample: ScaledRows,
+        sample: Sample,
         moved: tuple[Layout, Array] | None = None,
         activations: Sequence[Array] | None = None,
+        near: Array | None = None,
     ) -> None:
-        """`moved` gives other rows than `start`'s. `activations` are its units', if known."""
+        """`sample` has `start`'s warps, and `moved` gives other rows than `start`'s.
+
+        `activations` are its units', if known, and `near` is a guess at the weights.
+        """
         self.start, self.sample, self._moved = start, sample, moved
         if moved:
             self.layout, self.unit_rows = moved
@@ -80,12 +55,9 @@ class Fit:
             self.layout.activations(self.distances, out=self.basis[:count])
         elif count:
             self.basis[:count] = activations
-        gram = self.basis @ self.basis.T
-        gram.flat[:: len(gram) + 1] += start.penalties[0]
-        self.basis_factor = cholesky(gram)
-        self.weights = solve(self.basis_factor, self.basis @ sample.target)
-        self.residual = sample.target - self.weights @ self.basis
-        self.squared_error = float(self.residual @ self.residual)
+        self.weights, self.loss, self.residual, self.mix, self.design, self.design_factor = (
+            sample.loss.solved(self.basis, start.penalties[0], near)
+        )
 
     @cached_property
     def layout(self) -> Layout:
@@ -105,21 +77,27 @@ class Fit:
 
     @property
     def error(self) -> float:
-        return float(np.sqrt(self.squared_error / len(self.sample)))
+        return float(np.sqrt(self.loss / len(self.sample)))
 
     @property
     def norms(self) -> tuple[float, float]:
         """The sums of squares on which the two penalties act."""
-        return float(self.weights @ self.weights), float(np.vdot(self.unit_rows, self.unit_rows))
+        weights, rows = self.weights, self.unit_rows
+        return float(np.vdot(weights, weights)), float(np.vdot(rows, rows))
 
     @cached_property
     def cost(self) -> float:
         (weights, rows), penalties = self.norms, self.start.penalties
-        return self.squared_error + weights * penalties[0] + rows * penalties[1]
+        return self.loss + weights * penalties[0] + rows * penalties[1]
 
     def moved(self, step: Array) -> Fit:
         """Take a step in the shape parameters, and solve the weights again."""
-        return Fit(self.start, self.sample, (self.layout, self.layout.moved(self.unit_rows, step)))
+        moved = (self.layout, self.layout.moved(self.unit_rows, step))
+        return Fit(self.start, self.sample, moved, near=self.weights)
+
+    def heights(self, terms: Any) -> Array:
+        """The weights of these rows of the basis, as each sample sees them."""
+        return self.weights[terms] if self.mix is None else self.weights[terms] @ self.mix
 
     @cached_property
     def sensitivity(self) -> Array:
@@ -127,13 +105,20 @@ class Fit:
         owner = self.layout.owner
         sensitivity: Array = self.basis[owner]
         sensitivity *= self.distances
-        sensitivity *= -2 * self.weights[owner, None]
+        sensitivity *= -2 * self.heights(owner)
         return sensitivity
+
+    @property
+    def input_slopes(self) -> Array:
+        """The output's derivative by each input: (inputs, samples)."""
+        slopes: Array = self.unit_rows[:, :-1].T @ self.sensitivity
+        slopes[list(self.start.linear)] += self.heights(slice(len(self.start.units), -1))
+        return slopes
 
     def jacobian(self, samples: slice = slice(None), dtype: Any = np.float64) -> Array:
         """The output's derivative by each parameter: (parameters, samples)."""
         row, column = self.layout.free
-        basis, sensitivity = self.basis[:, samples], self.sensitivity[:, samples]
+        basis, sensitivity = self.design[:, samples], self.sensitivity[:, samples]
         tied = self.layout.tied
         jacobian = np.empty((len(basis) + len(row) + len(tied), basis.shape[1]), dtype)
         jacobian[: len(basis)] = basis
@@ -154,8 +139,8 @@ class Fit:
     def prior(self) -> Array:
         """The penalties' curvature for each parameter."""
         (weights, rows), tied = self.start.penalties, self.layout.tied
-        prior = np.full(len(self.basis) + len(self.layout.free[0]) + len(tied), rows + MIN_PENALTY)
-        prior[: len(self.basis)] = weights
+        prior = np.full(len(self.design) + len(self.layout.free[0]) + len(tied), rows + MIN_PENALTY)
+        prior[: len(self.design)] = weights
         if len(tied):
             prior[-len(tied) :] = (
                 rows * tied @ (self.unit_rows[:, :-1] ** 2).sum(axis=1) + MIN_PENALTY
@@ -168,7 +153,7 @@ class Fit:
         pull = self.sensitivity @ (self.sample.inputs * self.residual).T
         pull -= self.start.penalties[1] * self.unit_rows
         scales = self.layout.tied @ (pull * self.unit_rows).sum(axis=1)
-        return np.concatenate([np.zeros(len(self.basis)), pull[self.layout.free], scales])
+        return np.concatenate([np.zeros(len(self.design)), pull[self.layout.free], scales])
 
     @property
     def precision(self) -> Any:
@@ -201,12 +186,13 @@ class Fit:
         """What the search minimises: two estimates of the error on new rows, averaged.
 
         One is Laplace's evidence per sample (MacKay 1992, "A practical Bayesian framework for
-        backpropagation networks"), on the scale of an RMSE. It charges for each parameter. The
-        other is the leave-one-out error, which charges for units that rest on a few rows.
+        backpropagation networks"), which charges for each parameter. The other is the
+        leave-one-out error, which charges for units that rest on a few rows.
         """
-        occam = np.sum(np.log(self.factor.diagonal() / np.sqrt(self.prior))) / len(self.sample)
-        evidence = np.sqrt(self.cost / len(self.sample)) * np.exp(_OCCAM_WEIGHT * occam)
-        return float(np.sqrt(evidence * np.sqrt(np.mean(self.left_out_residual**2))))
+        occam = np.sum(np.log(self.factor.diagonal() / np.sqrt(self.prior)))
+        occam += _WARP_NATS * len(self.start.used_warps)
+        optimism = np.sum(self.left_out_residual**2 - self.residual**2)
+        return self.sample.loss.error(self.cost, _OCCAM_WEIGHT * occam, self.loss + optimism)
 
     @cached_property
     def leverage(self) -> Array:
@@ -218,6 +204,13 @@ class Fit:
     def left_out_residual(self) -> Array:
         """Each sample's residual had the fit not seen it, to first order."""
         return self.residual / (1 - np.minimum(self.leverage, _MAX_LEVERAGE))
+
+    def as_terms(self, functions: Array) -> Array:
+        """The columns that these would add to the Jacobian, for the outputs that suit each."""
+        if self.mix is None:
+            return functions
+        pulls = functions @ (self.mix * self.residual).T + 1e-100
+        return functions * (pulls / np.linalg.norm(pulls, axis=1, keepdims=True) @ self.mix)
 
     def gains(self, columns: Array) -> tuple[Array, Array]:
         """For each candidate column, the fall in cost if it joined, and its coefficient.

@@ -8,34 +8,36 @@ from typing import Any
 from cachetools import LRUCache
 
 from rbfmo.arrays import Array
-from rbfmo.families.network.fit import Fit, ScaledRows
-from rbfmo.families.network.network import Network, Unit
+from rbfmo.families.network.fit import Fit
+from rbfmo.families.network.network import Network, Unit, Warps
+from rbfmo.families.network.sample import Samples
 
 _NUMBERS = 5_000_000  # about 100 MB of fits and activations; more saves little time
 
 
 class FitCache:
-    def __init__(self, sample: ScaledRows) -> None:
-        self._sample = sample
-        rows = max(_NUMBERS // max(len(sample), 500), 100)
+    def __init__(self, samples: Samples) -> None:
+        self._samples = samples
+        rows = max(_NUMBERS // max(len(samples.plain), 500), 100)
         self._fits: LRUCache[Any, Fit] = LRUCache(
             rows, lambda fit: min(fit.start.parameters + 10, rows)
         )
-        self._activations: LRUCache[bytes, Array] = LRUCache(rows // 4)
+        self._activations: LRUCache[Any, Array] = LRUCache(rows // 4)
 
     def __call__(self, network: Network) -> Fit:
         if (fit := self._fits.get(network.ordered_key)) is None:
-            activations = [self._activation(unit) for unit in network.units]
+            activations = [self._activation(unit, network.warps) for unit in network.units]
             fit = self._fits[network.ordered_key] = Fit(
-                network, self._sample, activations=activations
+                network, self._samples(network.warps), activations=activations
             )
         return fit
 
-    def _activation(self, unit: Unit) -> Array:
+    def _activation(self, unit: Unit, warps: Warps) -> Array:
         try:
-            return self._activations[unit.key]
+            return self._activations[unit.key, warps]
         except KeyError:
-            return self._activations.setdefault(unit.key, unit.activation(self._sample.inputs))
+            activation = unit.activation(self._samples(warps).inputs)
+            return self._activations.setdefault((unit.key, warps), activation)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return FitCache, (self._sample,)  # workers start with an empty one
+        return FitCache, (self._samples,)  # workers start with an empty one

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from pydantic import PositiveInt
 
-from rbfmo.families.network.family import Networks
+from rbfmo.families.network.family import NetworkFamily
 from rbfmo.families.network.fit import Fit
 from rbfmo.families.network.layout import Layout
 from rbfmo.families.network.network import Network, Unit
@@ -21,7 +21,7 @@ _SEED_SLOPE = 1e-3  # makes a slope present; refinement then finds its value
 
 
 def grow_unit(
-    network: Network, problem: Networks, rng: Rng, *, candidates: PositiveInt = 32
+    network: Network, problem: NetworkFamily, rng: Rng, *, candidates: PositiveInt = 32
 ) -> Network:
     """Add a unit where the residual is large."""
     return with_new_unit(problem.fit(network), problem.shapes, rng, candidates)
@@ -31,7 +31,7 @@ def with_new_unit(fit: Fit, shapes: Sequence[str], rng: Rng, candidates: int = 3
     return fit.network.plus(_best_unit(fit, propose_units(fit, shapes, candidates, rng)))
 
 
-def borrow_unit(first: Network, second: Network, problem: Networks, rng: Rng) -> list[Network]:
+def borrow_unit(first: Network, second: Network, problem: NetworkFamily, rng: Rng) -> list[Network]:
     """Each parent gains the other's unit that helps it most."""
     return [
         own.plus(_best_unit(problem.fit(own), other.units)) if other.units else own
@@ -41,26 +41,27 @@ def borrow_unit(first: Network, second: Network, problem: Networks, rng: Rng) ->
 
 def _best_unit(fit: Fit, units: Sequence[Unit]) -> Unit:
     layout = Layout(units, len(fit.sample.inputs))
-    gains, _ = fit.gains(layout.activations(layout.rows @ fit.sample.inputs))
+    gains, _ = fit.gains(fit.as_terms(layout.activations(layout.rows @ fit.sample.inputs)))
     # A unit with more parameters costs more, but also has more to gain from refinement.
     return units[int(np.argmax(gains / np.sqrt([unit.parameters for unit in units])))]
 
 
-def grow_terms(network: Network, problem: Networks, rng: Rng) -> Network:
+def grow_terms(network: Network, problem: NetworkFamily, rng: Rng) -> Network:
     """Add a few slopes or linear terms. A second slope in a row tilts it into a ridge.
 
     A new slope on input j in row k adds the column c = s_k (x_j - m_kj) to the Jacobian. s_k is the
     row's sensitivity, and m_kj the mean of x_j weighted by s_k^2. Alone it would lower the cost by
-    about (c . residual)^2 / (c . c + penalty). All such matrices here are (rows + 1, inputs).
+    about (c . residual)^2 / (c . c + penalty). All such matrices here are (rows + C, inputs).
     """
     fit = problem.fit(network)
     inputs = fit.sample.inputs[:-1]
-    # A linear term is a slope in one more row, whose sensitivity is 1.
-    sensitivity = np.vstack([fit.sensitivity, np.ones(len(fit.sample))])
-    absent = np.vstack(
-        [fit.unit_rows[:, :-1] == 0, ~np.isin(np.arange(len(inputs)), network.linear)]
-    )
-    absent[:-1][fit.layout.round[fit.layout.owner] | ("ridge" not in problem.shapes)] = False
+    # A linear term is a slope in one more row for each output.
+    units, mix = len(fit.unit_rows), np.ones(len(fit.sample)) if fit.mix is None else fit.mix
+    sensitivity = np.vstack([fit.sensitivity, mix])
+    absent = np.ones((len(sensitivity), len(inputs)), bool)
+    absent[:units] = fit.unit_rows[:, :-1] == 0
+    absent[:units][fit.layout.round[fit.layout.owner] | ("ridge" not in problem.shapes)] = False
+    absent[units:, list(network.linear)] = False
     # A score that ignores the other parameters is cheap, and picks the few that are scored fully.
     squares = sensitivity**2
     mass = squares.sum(axis=1, keepdims=True) + 1e-300
@@ -73,7 +74,7 @@ def grow_terms(network: Network, problem: Networks, rng: Rng) -> Network:
     rows, linear = fit.unit_rows.copy(), set(network.linear)
     order = np.argsort(-gains * rng.lognormal(0, 0.3, len(gains)), kind="stable")
     for i in order[: batch_size(network, rng)]:
-        if row[i] == len(rows):
+        if row[i] >= units:
             linear.add(int(column[i]))
         else:
             rows[row[i], column[i]] = slope = np.copysign(_SEED_SLOPE, coefficients[i])
@@ -81,7 +82,7 @@ def grow_terms(network: Network, problem: Networks, rng: Rng) -> Network:
     return fit.layout.network(replace(network, linear=tuple(sorted(linear))), rows)
 
 
-def grow_row(network: Network, problem: Networks, rng: Rng) -> Network:
+def grow_row(network: Network, problem: NetworkFamily, rng: Rng) -> Network:
     """Confine a unit along one more input. A round one gets a width for each instead."""
     if not network.units or {"ellipse", "ridge"}.isdisjoint(problem.shapes):
         return network
@@ -99,7 +100,7 @@ def grow_row(network: Network, problem: Networks, rng: Rng) -> Network:
     # Candidates are the rows z = (x_j - mean) / spread + noise, under their unit's activation.
     # A weak row of distance z changes its unit's output by -z^2 times that output.
     gains, strengths = fit.gains(
-        -fit.weights[owners, None] * activations * (rows @ fit.sample.inputs) ** 2
+        -fit.heights(owners) * activations * (rows @ fit.sample.inputs) ** 2
     )
     best = int(np.argmax(gains * (strengths > 0)))
     unit = network.units[owners[best]]

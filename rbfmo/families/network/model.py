@@ -1,14 +1,17 @@
 """A fitted network, with all that it needs to predict from a user's columns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy import special
 
 from rbfmo.arrays import Array
 from rbfmo.data.stand_ins import StandIns, averaged
-from rbfmo.exports.expression import Term, apply
+from rbfmo.errors import UserError
+from rbfmo.exports.expression import Term, apply, softmax
 from rbfmo.families.network.layout import Layout
 from rbfmo.families.network.network import Network, Vector
 from rbfmo.learning.features import Feature, scaled
@@ -20,10 +23,11 @@ from rbfmo.learning.tasks import Numbers
 class NetworkModel(Model):
     kind: ClassVar[str] = "network"
 
-    task: Numbers
     features: tuple[Feature, ...]
     network: Network
-    weights: Vector  # of the units, the linear terms and the bias, in the target's own units
+    # Of the units, the linear terms and the bias, each for every output in turn. An output is the
+    # target or its log, or a class's log odds against the first.
+    weights: Vector
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -31,8 +35,7 @@ class NetworkModel(Model):
 
     @cached_property
     def used_features(self) -> list[Feature]:
-        in_units = np.flatnonzero(self._layout.rows[:, :-1].any(axis=0)).tolist()
-        return [self.features[n] for n in sorted({*in_units, *self.network.linear})]
+        return [self.features[n] for n in sorted(self.network.inputs)]
 
     @cached_property
     def used_inputs(self) -> set[int]:
@@ -49,30 +52,41 @@ class NetworkModel(Model):
             merged[column] = own + [(value, sum(s for _, s in rest)) for value, _ in rest[:1]]
         return merged
 
-    def output(self, values: Array) -> Array:
+    def outputs(self, values: Array) -> Array:
         inputs = scaled(self.features, values)
         activations = self._layout.activations(self._layout.rows @ inputs)
-        return self.weights @ np.concatenate([activations, inputs[[*self.network.linear, -1]]])
+        basis = np.concatenate([activations, inputs[[*self.network.linear, -1]]])
+        scores = basis.T @ self.weights.reshape(len(basis), self.network.outputs)
+        if isinstance(self.task, Numbers):
+            return scores
+        return special.softmax(np.insert(scores, 0, 0, axis=1), axis=1)
 
-    def expression(self) -> Term:
+    def expressions(self) -> Sequence[Term]:
+        inputs = {n: self.features[n].expression() for n in self.network.inputs}
+
         def affine(row: Array) -> Term:
-            terms = (row[n] * self.features[n].expression() for n in np.flatnonzero(row[:-1]))
-            return sum(terms) + float(row[-1])
+            return sum(row[n] * inputs[int(n)] for n in np.flatnonzero(row[:-1])) + float(row[-1])
 
-        units = self.network.units
-        linear = np.zeros(len(self.features) + 1)
-        linear[[*self.network.linear, -1]] = self.weights[len(units) :]
-        output = affine(linear)
-        for weight, unit in zip(self.weights, units, strict=False):
-            distance = sum(apply("square", affine(row)) for row in unit.rows)
-            output += weight * apply("exp", -distance)
-        return output
+        basis = [
+            *(
+                apply("exp", -sum(apply("square", affine(row)) for row in unit.rows))
+                for unit in self.network.units
+            ),
+            *(inputs[n] for n in self.network.linear),
+        ]
+        scores = [
+            sum(weight * term for weight, term in zip(weights, basis, strict=True)) + bias
+            for *weights, bias in self.weights.reshape(-1, self.network.outputs).T.tolist()
+        ]
+        return scores if isinstance(self.task, Numbers) else softmax([0.0, *scores])
 
     def gradient(self, X: Any) -> Array:
         """The prediction's derivative by each training column, in its own units: (rows, columns).
 
         It is per day for a date, NaN for text, and 0 for a column that the model does not use.
         """
+        if not isinstance(self.task, Numbers):
+            raise UserError("only a model of a number has a gradient")
         values = self.schema.unseen_as_missing(self.encode(X))
         slopes = averaged(self._slopes, values, self.stand_ins)
         names = self.schema.input_positions
@@ -93,7 +107,8 @@ class NetworkModel(Model):
         outputs = self.weights[:units, None] * layout.activations(distances)
         slopes = (-2 * outputs[layout.owner] * distances).T @ layout.rows
         slopes[:, list(self.network.linear)] += self.weights[units:-1]
-        return slopes * np.exp(self.output(values))[:, None] if self.task.link == "log" else slopes
+        assert isinstance(self.task, Numbers)
+        return slopes * self.task.slopes(self.outputs(values))
 
     @cached_property
     def _layout(self) -> Layout:

@@ -7,14 +7,16 @@ from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import FiniteFloat, NonNegativeInt, PlainSerializer, ValidateAs
+from pydantic import FiniteFloat, NonNegativeInt, PlainSerializer, PositiveInt, ValidateAs
 
 from rbfmo.arrays import Array
+from rbfmo.learning.features import Warp
 
 # Arrays as they are read from JSON, and written to it.
 _AS_LIST = PlainSerializer(np.ndarray.tolist)
 Vector = Annotated[Array, ValidateAs(list[FiniteFloat], np.array), _AS_LIST]
 Matrix = Annotated[Array, ValidateAs(list[list[FiniteFloat]], np.array), _AS_LIST]
+Warps = tuple[tuple[NonNegativeInt, Warp], ...]  # by input, in order
 
 # Keeps the least-squares system solvable when units coincide, and costs under 1e-9 of NRMSE.
 MIN_PENALTY = 1e-12
@@ -55,6 +57,10 @@ class Unit:
         """Slopes, offsets and the output weight."""
         slopes = 1 if self.round else int(np.count_nonzero(self.rows[:, :-1]))
         return slopes + len(self.rows) + 1
+
+    @cached_property
+    def inputs(self) -> list[int]:
+        return np.flatnonzero(self.rows[:, :-1].any(axis=0)).tolist()
 
     @property
     def shape(self) -> str:
@@ -101,14 +107,16 @@ class Network:
     linear: tuple[NonNegativeInt, ...] = ()  # the inputs that have a linear term
     # Ridge penalties on the output weights and on the units' rows. Refinement adapts them.
     penalties: tuple[float, float] = (MIN_PENALTY, MIN_PENALTY)
+    warps: Warps = ()  # one on an input that is not in use waits, and costs nothing
+    outputs: PositiveInt = 1  # for classes, one fewer than there are; they share the units
 
     @cached_property
     def ordered_key(self) -> tuple[Any, ...]:
-        return (self.linear, self.penalties, *[unit.key for unit in self.units])
+        return (self.linear, self.penalties, self.warps, *[unit.key for unit in self.units])
 
     @cached_property
     def _key(self) -> tuple[Any, ...]:
-        return (*self.ordered_key[:2], *sorted(self.ordered_key[2:]))
+        return (*self.ordered_key[:3], *sorted(self.ordered_key[3:]))
 
     def __hash__(self) -> int:
         return hash(self._key)
@@ -117,11 +125,22 @@ class Network:
         return isinstance(other, Network) and self._key == other._key
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Network, (self.units, self.linear, self.penalties)  # without the cached key
+        # Without the cached key.
+        return Network, (self.units, self.linear, self.penalties, self.warps, self.outputs)
+
+    @cached_property
+    def inputs(self) -> set[int]:
+        """Those that are in use."""
+        return set(self.linear).union(*[unit.inputs for unit in self.units])
+
+    @property
+    def used_warps(self) -> Warps:
+        return tuple(pair for pair in self.warps if pair[0] in self.inputs)
 
     @cached_property
     def parameters(self) -> int:
-        return sum([unit.parameters for unit in self.units]) + len(self.linear) + 1
+        shapes = sum([unit.parameters - 1 for unit in self.units]) + 2 * len(self.used_warps)
+        return shapes + self.outputs * (len(self.units) + len(self.linear) + 1)
 
     def plus(self, unit: Unit) -> Network:
         return replace(self, units=(*self.units, unit))

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from rbfmo.arrays import Array
-from rbfmo.families.network.family import Networks
-from rbfmo.families.network.fit import Fit, solve
+from rbfmo.families.network.family import NetworkFamily
+from rbfmo.families.network.fit import Fit
 from rbfmo.families.network.network import Network
+from rbfmo.learning.linear_algebra import solve
 
 Rng = np.random.Generator
 
@@ -19,18 +20,18 @@ def batch_size(network: Network, rng: Rng) -> int:
     return int(rng.integers(1, 3 + network.parameters // 15))
 
 
-def drop_unit(network: Network, problem: Networks, rng: Rng) -> Network:
+def drop_unit(network: Network, problem: NetworkFamily, rng: Rng) -> Network:
     if len(network.units) < 2:
         return network
     losses = _unit_losses(problem.fit(network))
     return network.without(int(np.argmin(losses * rng.lognormal(0, 1.5, len(losses)))))
 
 
-def drop_terms(network: Network, problem: Networks, rng: Rng) -> Network:
+def drop_terms(network: Network, problem: NetworkFamily, rng: Rng) -> Network:
     return _without_terms(problem.fit(network), batch_size(network, rng), rng)
 
 
-def within_limits(network: Network, problem: Networks, rng: Rng) -> Network:
+def within_limits(network: Network, problem: NetworkFamily, rng: Rng) -> Network:
     while problem.violation(network):
         fit, excess = problem.fit(network), network.parameters - problem.parameter_limit
         trimmed = (
@@ -46,8 +47,9 @@ def within_limits(network: Network, problem: Networks, rng: Rng) -> Network:
 
 def _unit_losses(fit: Fit) -> Array:
     """The rise in cost if each unit went and the other weights were solved again."""
-    variances = solve(fit.basis_factor, np.eye(len(fit.basis))).diagonal()
-    return (fit.weights**2 / variances)[: len(fit.network.units)]
+    variances = solve(fit.design_factor, np.eye(len(fit.design))).diagonal()
+    losses = fit.weights**2 / variances.reshape(fit.weights.shape)
+    return losses.sum(axis=1)[: len(fit.network.units)]
 
 
 def _without_terms(fit: Fit, count: int, rng: Rng) -> Network:
@@ -57,34 +59,38 @@ def _without_terms(fit: Fit, count: int, rng: Rng) -> Network:
     w_i^2 / C_ii. The others then move by -w_i C_i / C_ii, and C loses C_i C_i' / C_ii.
     """
     network, (row, column) = fit.network, fit.layout.free
-    linear = slice(len(network.units), len(fit.basis) - 1)
-    entries = slice(len(fit.basis), len(fit.basis) + len(row))
+    outputs, first = network.outputs, len(fit.design)
+    entries = slice(first, first + len(row))
     values = np.concatenate(
-        [fit.weights, fit.unit_rows[row, column], np.zeros(len(fit.layout.tied))]
+        [fit.weights.ravel(), fit.unit_rows[row, column], np.zeros(len(fit.layout.tied))]
     )
+    linear = slice(len(network.units) * outputs, first - outputs)
+    # A linear term's weights go together, so they share the first one's position.
+    term = np.arange(len(values))
+    term[linear] -= term[linear] % outputs
     removable, removed = np.zeros((2, len(values)), bool)
     removable[linear], removable[entries] = True, column < fit.sample.dimensions
     covariance, adjusted = fit.whitener.T @ fit.whitener, values.copy()
-    for _ in range(min(count, int(removable.sum()))):
-        options = np.flatnonzero(removable & ~removed & (covariance.diagonal() > 0))
-        if not len(options):
+    for _ in range(count):
+        left = removable & ~removed & (covariance.diagonal() > 0)
+        if not len(options := np.unique(term[left])):
             break
-        losses = adjusted[options] ** 2 / covariance.diagonal()[options]
-        i = options[np.argmin(losses * rng.lognormal(0, 0.3, len(options)))]
-        direction = covariance[i] / covariance[i, i]
-        adjusted -= adjusted[i] * direction
-        covariance -= np.outer(direction, covariance[i])
-        removed[i] = True
-    kept = tuple(
-        term for term, gone in zip(network.linear, removed[linear], strict=True) if not gone
-    )
+        losses = np.bincount(term[left], adjusted[left] ** 2 / covariance.diagonal()[left])[options]
+        chosen = term == options[np.argmin(losses * rng.lognormal(0, 0.3, len(options)))]
+        for i in np.flatnonzero(chosen & left):
+            direction = covariance[i] / covariance[i, i]
+            adjusted -= adjusted[i] * direction
+            covariance -= np.outer(direction, covariance[i])
+        removed |= chosen
+    gone = removed[linear][::outputs]
+    kept = tuple(n for n, dropped in zip(network.linear, gone, strict=True) if not dropped)
 
     def pruned(rows: Array) -> Network:
         rows[row[removed[entries]], column[removed[entries]]] = 0
         return fit.layout.network(replace(network, linear=kept), rows)
 
     # The surgeon's adjustment is a linear guess, and can do more harm than none.
-    guessed = fit.layout.moved(fit.unit_rows, (adjusted - values)[len(fit.basis) :])
+    guessed = fit.layout.moved(fit.unit_rows, (adjusted - values)[first:])
     return min(
         pruned(guessed),
         pruned(fit.unit_rows.copy()),

@@ -11,6 +11,8 @@ import pandas as pd
 
 from rbfmo.data.dataset import Rows
 from rbfmo.families.network.model import NetworkModel
+from rbfmo.families.network.warps import warp_text
+from rbfmo.learning.tasks import Numbers
 from rbfmo.reporting.outcome import Section
 
 if TYPE_CHECKING:
@@ -21,9 +23,8 @@ _MAX_POINTS = 3_000
 
 def sections(model: NetworkModel, rows: Rows) -> list[Section]:
     found = []
-    if len(model.schema.inputs) <= 2 and all(
-        column.kind != "text" for column in model.schema.inputs
-    ):
+    plain = all(column.kind != "text" for column in model.schema.inputs)
+    if plain and len(model.schema.inputs) <= 2 and isinstance(model.task, Numbers):
         draw = _draw_curve if len(model.schema.inputs) == 1 else _draw_surface
         found.append(Section("Surface and centres", draw=partial(draw, model, rows)))
     shapes = Counter(unit.shape for unit in model.network.units)
@@ -42,11 +43,8 @@ def _ticks(model: NetworkModel, count: int) -> list[Any]:
 
 
 def _centres(model: NetworkModel) -> Any:
-    offsets, scales = np.array([(feature.offset, feature.scale) for feature in model.features]).T
-    return (
-        np.array([unit.centre for unit in model.network.units]).reshape(-1, len(scales)) * scales
-        + offsets
-    )
+    centres = np.reshape([unit.centre for unit in model.network.units], (-1, len(model.features)))
+    return np.column_stack([f.cells(own) for f, own in zip(model.features, centres.T, strict=True)])
 
 
 def _draw_curve(model: NetworkModel, rows: Rows, axes: Axes) -> None:
@@ -83,8 +81,14 @@ def _usage(model: NetworkModel) -> pd.DataFrame:
     columns = np.array([feature.column for feature in model.features])
     in_units = [set(columns[unit.rows[:, :-1].any(axis=0)]) for unit in model.network.units]
     linear = set(columns[list(model.network.linear)])
+    warps = {feature.column: feature.warp for feature in model.used_features}
     rows = [
-        (column.name, sum(index in used for used in in_units), "yes" if index in linear else "")
+        (
+            column.name,
+            sum(index in used for used in in_units),
+            "yes" if index in linear else "",
+            warp_text(warp, column.low or 0.0) if (warp := warps.get(index)) else "",
+        )
         for index, column in enumerate(model.schema.inputs)
     ]
-    return pd.DataFrame(rows, columns=["input", "units that use it", "linear term"])
+    return pd.DataFrame(rows, columns=["input", "units that use it", "linear term", "warp"])

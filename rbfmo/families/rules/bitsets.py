@@ -6,9 +6,10 @@ from typing import TypeVar
 import numpy as np
 
 from rbfmo.arrays import Array, Mask
-from rbfmo.data.dataset import Rows
 from rbfmo.data.schema import Schema
-from rbfmo.families.rules.conditions import Condition, Conjunction, RuleList
+from rbfmo.families.conditions import Condition
+from rbfmo.families.rules.leaves import Leaf, Leaves
+from rbfmo.families.rules.rule import Conjunction, RuleList
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -17,20 +18,22 @@ _CACHE_BITS = 4 * 10**8  # 50 MB in each cache
 
 
 class BitTable:
-    def __init__(self, schema: Schema, rows: Rows, costs: Array) -> None:
-        self.schema, self.rows, self.costs = schema, rows, costs
-        self.everything = (1 << len(rows)) - 1
-        self.classes = [as_bits(rows.target == label) for label in range(len(costs))]
-        self._cost_of_answer: list[list[float]] = costs.T.tolist()
+    def __init__(self, schema: Schema, inputs: Array, truth: Array, leaves: Leaves) -> None:
+        """`truth` is (classes, rows): how much of each class a row stands for."""
+        self.schema, self.inputs, self.truth, self.leaves = schema, inputs, truth, leaves
+        self.everything = (1 << len(inputs)) - 1
+        self.classes = [as_bits(row > 0) for row in truth]
+        self._countable = bool(np.isin(truth, (0, 1)).all())
+        self.total = float(truth.sum())
         self._met: dict[Condition, int] = {}
-        self._cheapest: dict[int, tuple[int, float]] = {}
-        self.constant = self.cheapest(self.everything)[0]
+        self._leaves: dict[int, Leaf] = {}
+        self.constant = self.leaf(self.everything).label
 
     def meeting(self, conditions: Conjunction) -> int:
         bits = self.everything
         for condition in conditions:
             if (met := self._met.get(condition)) is None:
-                cells = self.rows.inputs[:, condition.column]
+                cells = self.inputs[:, condition.column]
                 met = self._with_room(self._met)[condition] = as_bits(
                     condition.holds(cells, self.schema.inputs[condition.column])
                 )
@@ -45,34 +48,32 @@ class BitTable:
             left ^= parts[-1]
         return [*parts, left]
 
-    def counts(self, bits: int) -> list[int]:
-        return [(bits & members).bit_count() for members in self.classes]
+    def counts(self, bits: int) -> Array:
+        """The weight of each class among these rows."""
+        if self._countable:
+            return np.array([(bits & members).bit_count() for members in self.classes], float)
+        return self.truth @ self.mask(bits)
 
-    def cheapest(self, bits: int) -> tuple[int, float]:
-        """The best answer for these rows, and its total cost."""
-        if not bits:
-            return self.constant, 0.0
-        if (found := self._cheapest.get(bits)) is None:
-            counts = self.counts(bits)
-            totals = [sum(map(float.__mul__, costs, counts)) for costs in self._cost_of_answer]
-            found = self._with_room(self._cheapest)[bits] = (
-                totals.index(least := min(totals)),
-                least,
-            )
+    def weight(self, bits: int) -> float:
+        return bits.bit_count() if self._countable else float(self.counts(bits).sum())
+
+    def leaf(self, bits: int) -> Leaf:
+        if (found := self._leaves.get(bits)) is None:
+            found = self._with_room(self._leaves)[bits] = self.leaves.best(self.counts(bits))
         return found
 
     def _with_room(self, cache: dict[Key, Value]) -> dict[Key, Value]:
-        if len(cache) * max(len(self.rows), 4_000) > _CACHE_BITS:
+        if len(cache) * max(len(self.inputs), 4_000) > _CACHE_BITS:
             cache.clear()
         return cache
 
     def labels(self, rules: RuleList) -> list[int]:
-        return [self.cheapest(bits)[0] for bits in self.decided(rules)]
+        return [self.leaf(bits).label for bits in self.decided(rules)]
 
     def cost(self, rules: RuleList) -> float:
-        """Per row, rounded so that the order of the sum cannot make two equal costs differ."""
+        """The loss per row, rounded so that the order of the sum cannot make equal ones differ."""
         return float(
-            f"{sum(self.cheapest(bits)[1] for bits in self.decided(rules)) / len(self.rows):.12g}"
+            f"{sum(self.leaf(bits).total for bits in self.decided(rules)) / self.total:.12g}"
         )
 
     def answers(self, rules: RuleList, labels: Sequence[int]) -> list[int]:
@@ -83,8 +84,8 @@ class BitTable:
         return answered
 
     def mask(self, bits: int) -> Mask:
-        packed = np.frombuffer(bits.to_bytes((len(self.rows) + 7) // 8, "little"), np.uint8)
-        return np.unpackbits(packed, count=len(self.rows), bitorder="little").view(bool)
+        packed = np.frombuffer(bits.to_bytes((len(self.inputs) + 7) // 8, "little"), np.uint8)
+        return np.unpackbits(packed, count=len(self.inputs), bitorder="little").view(bool)
 
 
 def as_bits(mask: Mask) -> int:

@@ -2,26 +2,27 @@
 
 import numpy as np
 
-from rbfmo.families.rules.conditions import Condition, Conjunction, RuleList
+from rbfmo.families.conditions import Condition
 from rbfmo.families.rules.family import RuleLists
+from rbfmo.families.rules.rule import Conjunction, RuleList
 from rbfmo.families.rules.slot import Slot
 
 Rng = np.random.Generator
 
 _COLUMNS_TRIED = 5
 _MAX_NEW_CONDITIONS = 5
+_MOST_ODDS = 100.0  # the factor by which a new rule may hope to raise its class's odds
 _HISTOGRAM_ROWS = 20_000  # a proposal may rest on a sample: survival judges it on all rows
 
 
 def tidy(rules: RuleList, problem: RuleLists, rng: Rng) -> RuleList:
-    """Drop the rules that decide no row, and those at the end that agree with the default."""
+    """Drop the rules that decide no row, and those at the end that the default does as well."""
     bits = problem.training.bits
     rules = tuple(rule for rule in rules if rule)
     rules = tuple(rule for rule, rows in zip(rules, bits.decided(rules), strict=False) if rows)
-    *labels, default = bits.labels(rules)
-    while labels and labels[-1] == default:
-        labels.pop()
-    return rules[: len(labels)]
+    while rules and bits.cost(rules[:-1]) <= bits.cost(rules):
+        rules = rules[:-1]
+    return rules
 
 
 def _narrowed(
@@ -35,10 +36,12 @@ def _narrowed(
 def add_rule(rules: RuleList, problem: RuleLists, rng: Rng) -> RuleList:
     """Take a rule and a class that it gets wrong, and grow a rule for that class above it."""
     bits = problem.training.bits
-    counts = np.array([bits.counts(rows) for rows in bits.decided(rules)])
-    regrets = np.cumsum(counts * (bits.costs[:, bits.labels(rules)].T - bits.costs.min(axis=1)))
+    decided, leaves = bits.decided(rules), bits.leaves
+    counts = np.array([bits.counts(rows) for rows in decided])
+    losses = np.array([bits.leaf(rows).losses for rows in decided])
+    regrets = np.cumsum(counts * (losses - leaves.costs.min(axis=1)))
     place, label = divmod(
-        int(np.searchsorted(regrets, rng.random() * regrets[-1])), len(bits.costs)
+        int(np.searchsorted(regrets, rng.random() * regrets[-1])), len(leaves.costs)
     )
     # An exception starts from the rule's own conditions.
     start = tuple(c for c in (*rules, ())[place] if rng.random() < 0.5)
@@ -46,7 +49,7 @@ def add_rule(rules: RuleList, problem: RuleLists, rng: Rng) -> RuleList:
         problem.training,
         rules,
         place if rng.random() < 0.5 else int(rng.integers(place + 1)),
-        label,
+        leaves.leaning(counts[place], label, _MOST_ODDS ** rng.uniform(0.2, 1)),
     )
     stages, optimism = [start], rng.random() ** 0.25
     for _ in range(rng.integers(1, _MAX_NEW_CONDITIONS + 1)):

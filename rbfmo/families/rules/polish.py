@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from rbfmo.families.rules.conditions import Rule, RuleList
+from rbfmo.families.rules.rule import Rule, RuleList
 from rbfmo.families.rules.slot import Slot
 from rbfmo.families.rules.training import Training
 

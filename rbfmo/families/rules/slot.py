@@ -2,28 +2,30 @@
 
 import numpy as np
 
-from rbfmo.arrays import Indices
-from rbfmo.families.rules.conditions import Condition, Conjunction, RuleList, conjunction
+from rbfmo.arrays import Array, Indices
+from rbfmo.families.conditions import Condition
+from rbfmo.families.rules.rule import Conjunction, RuleList, conjunction
 from rbfmo.families.rules.training import Training
 
 
 class Slot:
-    """With a `label`, a new rule before `rules[place]`. Without, that rule itself."""
+    """A new rule before `rules[place]`, with these `losses` by class. Without, that rule itself."""
 
     def __init__(
-        self, training: Training, rules: RuleList, place: int, label: int | None = None
+        self, training: Training, rules: RuleList, place: int, losses: Array | None = None
     ) -> None:
         self._training, bits = training, training.bits
-        labels = bits.labels(rules)
-        self._before, self._after = rules[:place], rules[place + (label is None) :]
-        label = labels.pop(place) if label is None else label
+        below = [bits.leaf(rows).losses for rows in bits.decided(rules)[place:]]
+        self._before, self._after = rules[:place], rules[place + (losses is None) :]
+        losses = below.pop(0) if losses is None else losses
         self._reaching = bits.decided(self._before)[-1]
-        otherwise = np.zeros(len(bits.rows), np.intp)
-        for answer, answered in enumerate(bits.answers(self._after, labels[place:])):
-            if answer and answered:
-                otherwise[bits.mask(answered)] = answer
+        otherwise = np.full(len(bits.inputs), len(self._after))
+        for position, rows in enumerate(bits.decided(self._after)[:-1]):
+            otherwise[bits.mask(rows)] = position
         # Per row: how much dearer this rule's answer is than the one that the row would get below.
-        self._losses = (bits.costs[:, [label]] - bits.costs)[training.truth, otherwise]
+        self._losses = np.einsum(
+            "nk,kn->n", (losses - np.array(below)).take(otherwise, axis=0), bits.truth
+        )
 
     def filled(self, conditions: Conjunction) -> RuleList:
         return (*self._before, conditions, *self._after)

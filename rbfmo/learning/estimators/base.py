@@ -5,14 +5,14 @@ from __future__ import annotations
 import copy
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import joblib
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from rbfmo.arrays import Array
 from rbfmo.config.composition.compose import compose
@@ -26,6 +26,14 @@ from rbfmo.evolution.engines.processes import Processes
 from rbfmo.evolution.plan import Recipe
 from rbfmo.learning.family import GIVEN
 from rbfmo.learning.protocol import learning
+
+
+class PerRow(NamedTuple):
+    """What `fit` takes beside X and y."""
+
+    sample_weight: Any
+    groups: Any
+    times: Any
 
 
 class FrontEstimator(BaseEstimator):  # type: ignore[misc]
@@ -75,8 +83,9 @@ class FrontEstimator(BaseEstimator):  # type: ignore[misc]
         return self.model_.schema.encode(table, self.model_.used_inputs)
 
     def _learn(
-        self, table: Table, target: Column, values: Array, groups: Any, times: Any, **problem: Any
+        self, table: Table, target: Column, values: Array, per_row: PerRow, **problem: Any
     ) -> None:
+        weights, groups, times = per_row
         check_consistent_length(table.frame, values, groups, times)
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
@@ -95,6 +104,7 @@ class FrontEstimator(BaseEstimator):  # type: ignore[misc]
             values,
             None if groups is None else pd.factorize(np.asarray(groups), use_na_sentinel=False)[0],
             None if times is None else read_times(as_table({"times": np.asarray(times)}), "times"),
+            None if weights is None else _weights(weights, values),
         )
         dataset = load_settings(DataSource, {"keep": self.keep}, "").encode(table, target, given)
         work = learning(kind, arguments, dataset, recipe)
@@ -121,6 +131,13 @@ class FrontEstimator(BaseEstimator):  # type: ignore[misc]
             fitting["selection_error" if max_error is None else size].idxmin()
         ]
         return chosen
+
+
+def _weights(sample_weight: Any, values: Array) -> Array:
+    weights: Array = _check_sample_weight(
+        sample_weight, values, dtype=np.float64, ensure_non_negative=True
+    )
+    return weights
 
 
 def _holds_text(X: Any) -> bool:

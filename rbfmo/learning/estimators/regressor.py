@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.base import RegressorMixin
@@ -12,7 +12,8 @@ from rbfmo.arrays import Array
 from rbfmo.data.columns import Column
 from rbfmo.data.encoding import encode_column
 from rbfmo.data.table import as_table
-from rbfmo.learning.estimators.base import FrontEstimator
+from rbfmo.learning.estimators.base import FrontEstimator, PerRow
+from rbfmo.learning.model import COVERAGE
 
 
 class RBFRegressor(RegressorMixin, FrontEstimator):  # type: ignore[misc]
@@ -29,6 +30,7 @@ class RBFRegressor(RegressorMixin, FrontEstimator):  # type: ignore[misc]
         *,
         max_parameters: int | None = None,
         max_units: int | None = None,
+        link: Literal["auto", "identity", "log"] = "auto",
         keep: bool | list[str] = False,
         population: int | None = None,
         generations: int | None = None,
@@ -38,6 +40,7 @@ class RBFRegressor(RegressorMixin, FrontEstimator):  # type: ignore[misc]
     ) -> None:
         self.max_parameters = max_parameters
         self.max_units = max_units
+        self.link = link
         self.keep = keep
         self.population = population
         self.generations = generations
@@ -45,20 +48,28 @@ class RBFRegressor(RegressorMixin, FrontEstimator):  # type: ignore[misc]
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, groups: Any = None, times: Any = None) -> Self:
-        """`groups` and `times` have one entry per row, and act as `data.group` and `data.time`."""
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, times: Any = None, sample_weight: Any = None
+    ) -> Self:
+        """The last three act as `data.group`, `data.time` and `data.weight`, one entry per row."""
         table, name = self._table(X, reset=True), str(getattr(y, "name", None) or "target")
         values = check_array(
             column_or_1d(y, warn=True), dtype=np.float64, ensure_2d=False, input_name="y"
         )
         values = encode_column(as_table(values), "x0", Column(name, "number"))  # refuses huge ones
         limits = {"max_parameters": self.max_parameters, "max_units": self.max_units}
-        self._learn(table, Column(name, "number"), values, groups, times, **limits)
+        per_row = PerRow(sample_weight, groups, times)
+        self._learn(table, Column(name, "number"), values, per_row, link=self.link, **limits)
         return self
 
     def predict(self, X: Any) -> Array:
         values = self._values(X)
         return self.model_.predict_encoded(values)
+
+    def predict_interval(self, X: Any, coverage: float = COVERAGE) -> Array:
+        """(rows, 2): ends between which this share of new targets should lie."""
+        values = self._values(X)
+        return self.model_.interval(values, self.model_.predict_encoded(values), coverage)
 
     def gradient(self, X: Any) -> Array:
         """The prediction's derivative by each column of X: see `NetworkModel.gradient`."""

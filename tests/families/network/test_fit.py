@@ -35,8 +35,8 @@ def test_parameters_are_counted_by_shape():
 def test_weights_match_an_independent_solver(seed, penalty):
     network = mixed_network(np.random.default_rng(seed), (penalty, penalty))
     stacked = np.vstack([design(network.units, network.linear), np.sqrt(penalty) * np.eye(5)])
-    expected = np.linalg.lstsq(stacked, np.concatenate([SAMPLE.target, np.zeros(5)]))[0]
-    np.testing.assert_allclose(Fit(network, SAMPLE).weights, expected, rtol=1e-7, atol=1e-9)
+    expected = np.linalg.lstsq(stacked, np.concatenate([SAMPLE.loss.target, np.zeros(5)]))[0]
+    np.testing.assert_allclose(Fit(network, SAMPLE).weights[:, 0], expected, rtol=1e-7, atol=1e-9)
 
 
 @given(seeds)
@@ -47,7 +47,7 @@ def test_jacobian_and_gradient_match_finite_differences(seed):
         ahead, behind = fit.moved(step), fit.moved(-step)
         change = (
             design(ahead.network.units, [1]) - design(behind.network.units, [1])
-        ) @ fit.weights
+        ) @ fit.weights[:, 0]
         np.testing.assert_allclose(fit.jacobian()[index], change / 2e-6, atol=1e-6)
         assert fit.negative_gradient[index] == pytest.approx(
             (behind.cost - ahead.cost) / 4e-6, abs=1e-5
@@ -56,7 +56,7 @@ def test_jacobian_and_gradient_match_finite_differences(seed):
 
 def test_leave_one_out_is_exact_for_a_linear_model():
     fit = Fit(Network((), (0, 1, 2)), SAMPLE)
-    x, y = SAMPLE.inputs.T, SAMPLE.target
+    x, y = SAMPLE.inputs.T, SAMPLE.loss.target
     expected = [
         y[n] - x[n] @ np.linalg.lstsq(np.delete(x, n, 0), np.delete(y, n))[0] for n in range(len(y))
     ]

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from rbfmo.data.columns import Column
 from rbfmo.data.dataset import Rows
 from rbfmo.data.schema import Schema
-from rbfmo.families.rules.conditions import Condition, Rule
+from rbfmo.families.conditions import Condition
 from rbfmo.families.rules.paper.operators import MutateSystem, random_system, swap_rules
 from rbfmo.families.rules.paper.systems import RuleSystems
+from rbfmo.families.rules.rule import Rule
 
 BAD, GOOD = 0, 1
 # x is 1 to 10; rows 1, 2, 4 and 9 are bad.

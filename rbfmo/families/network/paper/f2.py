@@ -6,7 +6,7 @@ from rbfmo.arrays import Array
 from rbfmo.data.columns import Column
 from rbfmo.data.dataset import Dataset, Rows
 from rbfmo.data.schema import Schema
-from rbfmo.families.network.family import Networks
+from rbfmo.families.network.regression import Networks
 
 # The paper's Table 1: centre, radius and weight. It only makes the data.
 TABLE_1 = np.array([

@@ -11,7 +11,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from rbfmo.families.network.family import Networks
+from rbfmo.families.network.family import NetworkFamily
 from rbfmo.families.network.network import Network, Unit
 from rbfmo.families.network.paper.clustering import Method, cluster
 
@@ -27,12 +27,11 @@ class Clustered:
     method: Method
     max_units: PositiveInt = 5
 
-    def __call__(self, problem: Networks, rng: Rng) -> Iterator[Network]:
+    def __call__(self, problem: NetworkFamily, rng: Rng) -> Iterator[Network]:
         ranges = np.where(problem.high > problem.low, problem.high - problem.low, 1.0)
         x = (problem.scaled.inputs[:-1].T - problem.low) / ranges
-        y = (problem.scaled.target - problem.scaled.target.min()) / (
-            np.ptp(problem.scaled.target) or 1.0
-        )
+        target = np.resize(problem.scaled.loss.target, len(x))
+        y = (target - target.min()) / (np.ptp(target) or 1.0)
         count = int(rng.integers(1, min(self.max_units, len(y)) + 1))
         centres = problem.low + ranges * cluster(self.method, x, y, count, rng).centres
         gaps = np.linalg.norm(centres[:, None] - centres, axis=2) + np.diag(np.full(count, np.inf))
@@ -45,12 +44,16 @@ class Clustered:
         yield replace(problem.empty, units=tuple(units))
 
 
-def random_network(problem: Networks, rng: Rng, *, max_units: PositiveInt = 5) -> Iterator[Network]:
+def random_network(
+    problem: NetworkFamily, rng: Rng, *, max_units: PositiveInt = 5
+) -> Iterator[Network]:
     count = rng.integers(1, max_units + 1)
     yield replace(problem.empty, units=tuple(problem.random_unit(rng) for _ in range(count)))
 
 
-def exchange_unit(first: Network, second: Network, problem: Networks, rng: Rng) -> list[Network]:
+def exchange_unit(
+    first: Network, second: Network, problem: NetworkFamily, rng: Rng
+) -> list[Network]:
     """Crossover 1: the parents swap one random unit."""
     if not (first.units and second.units):
         return [first, second]
@@ -66,42 +69,42 @@ class AddBestUnit:
     min_weight: NonNegativeFloat = 0.01  # of the target's range; a smaller weight is insignificant
 
     def __call__(
-        self, first: Network, second: Network, problem: Networks, rng: Rng
+        self, first: Network, second: Network, problem: NetworkFamily, rng: Rng
     ) -> list[Network]:
         return [self._child(first, second, problem), self._child(second, first, problem)]
 
-    def _child(self, own: Network, other: Network, problem: Networks) -> Network:
+    def _child(self, own: Network, other: Network, problem: NetworkFamily) -> Network:
         if not other.units:
             return own
         unit = other.units[self.best_unit(other, problem)]
         # A second copy would split one weight between two units, and neither would be pruned.
         grown = own if unit.key in {held.key for held in own.units} else own.plus(unit)
-        sizes = np.abs(problem.fit(grown).weights[: len(grown.units)])
-        threshold = min(self.min_weight * problem.target_range, sizes.max())
+        sizes = np.abs(problem.fit(grown).weights[: len(grown.units)]).max(axis=1)
+        threshold = min(self.min_weight * np.ptp(problem.scaled.loss.target), sizes.max())
         return replace(
             grown,
             units=tuple(u for u, size in zip(grown.units, sizes, strict=True) if size >= threshold),
         )
 
-    def best_unit(self, network: Network, problem: Networks) -> int:
+    def best_unit(self, network: Network, problem: NetworkFamily) -> int:
         fit = problem.fit(network)
         active = fit.basis[: len(network.units)] > self.activation
         # A unit that no row activates has no local error, which is not the same as a small one.
         return int(np.argmin(np.where(active.any(axis=1), active @ np.abs(fit.residual), np.inf)))
 
 
-def add_unit(network: Network, problem: Networks, rng: Rng) -> Network:
+def add_unit(network: Network, problem: NetworkFamily, rng: Rng) -> Network:
     return network.plus(problem.random_unit(rng))
 
 
-def delete_unit(network: Network, problem: Networks, rng: Rng) -> Network:
+def delete_unit(network: Network, problem: NetworkFamily, rng: Rng) -> Network:
     if len(network.units) < 2:
         return network
     return network.without(int(rng.integers(len(network.units))))
 
 
 def move_centre(
-    network: Network, problem: Networks, rng: Rng, *, reach: PositiveFloat = 0.5
+    network: Network, problem: NetworkFamily, rng: Rng, *, reach: PositiveFloat = 0.5
 ) -> Network:
     if not network.units:
         return network
@@ -111,7 +114,7 @@ def move_centre(
 
 
 def change_radius(
-    network: Network, problem: Networks, rng: Rng, *, reach: PositiveFloat = 0.5
+    network: Network, problem: NetworkFamily, rng: Rng, *, reach: PositiveFloat = 0.5
 ) -> Network:
     if not network.units:
         return network

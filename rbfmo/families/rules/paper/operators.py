@@ -9,8 +9,9 @@ import numpy as np
 from pydantic import PositiveInt
 
 from rbfmo.config.parts import Probability
-from rbfmo.families.rules.conditions import Condition, Rule
+from rbfmo.families.conditions import Condition
 from rbfmo.families.rules.paper.systems import RuleSystems, System
+from rbfmo.families.rules.rule import Rule
 
 Rng = np.random.Generator
 

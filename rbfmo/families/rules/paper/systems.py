@@ -11,10 +11,11 @@ from pydantic import NonNegativeFloat, PositiveInt, TypeAdapter
 
 from rbfmo.config.parts import Probability
 from rbfmo.errors import UserError
-from rbfmo.families.rules.conditions import Condition, Rule, conjunction
+from rbfmo.families.conditions import Condition
 from rbfmo.families.rules.family import RuleFamily
 from rbfmo.families.rules.model import RuleModel
 from rbfmo.families.rules.polish import simplified
+from rbfmo.families.rules.rule import Rule, conjunction
 from rbfmo.learning.tasks import class_index
 
 Rng = np.random.Generator
@@ -70,7 +71,7 @@ class RuleSystems(RuleFamily[System]):
         answered = {1 - bits.constant: other, bits.constant: bits.everything ^ other}
 
         def share(part: int, whole: int) -> float:
-            return (part & whole).bit_count() / whole.bit_count() if whole else 0.0
+            return bits.weight(part & whole) / bits.weight(whole) if whole else 0.0
 
         order = (self._good, 1 - self._good)
         return [
@@ -108,7 +109,7 @@ class RuleSystems(RuleFamily[System]):
     def decode(self, data: Any) -> System:
         return _GENOME.validate_python(data)
 
-    def constant(self, value: float) -> None:
+    def constant(self) -> None:
         """The paper's result is the fittest system, however it compares."""
 
     def model(self, genome: System) -> RuleModel:

@@ -1,6 +1,5 @@
-"""Conditions and rules. A missing cell or an unseen category meets no condition."""
+"""The conditions of rules and scorecards. A missing cell or an unseen category meets none."""
 
-from collections.abc import Iterable
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
@@ -57,30 +56,6 @@ class Condition(NamedTuple):
             if self.test == "<="
             else f"{column.name} >= {labels[0]}"
         )
-
-
-Conjunction = tuple[Condition, ...]
-# The default search's genome. The first rule that a row meets decides it, and each rule predicts
-# the class that is cheapest on its training rows.
-RuleList = tuple[Conjunction, ...]
-
-
-class Rule(NamedTuple):
-    conditions: Conjunction
-    label: NonNegativeInt
-
-
-def conjunction(conditions: Iterable[Condition]) -> Conjunction:
-    """Sort the conditions, and merge those that test one column in the same way."""
-    merged: dict[tuple[int, str], Condition] = {}
-    for condition in conditions:
-        other = merged.get(condition[:2], condition).value
-        if condition.test == "in":
-            value = tuple(code for code in condition.value if code in other)
-        else:
-            value = (min if condition.test == "<=" else max)(condition.value, other)
-        merged[condition[:2]] = Condition(*condition[:2], value)
-    return tuple(merged[key] for key in sorted(merged))
 
 
 def _label(text: str) -> str:

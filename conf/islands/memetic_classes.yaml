@@ -1,0 +1,6 @@
+# For classes, where the full linear model is often a good start.
+defaults:
+  - memetic
+
+structure:
+  initialisers: [greedy_linear]

@@ -1,0 +1,1 @@
+"""Scorecards: a few conditions with whole points, and the probability at each total."""

@@ -1,0 +1,54 @@
+"""How good a forecast is on some rows, in the measures that people know."""
+
+import numpy as np
+
+from rbfmo.arrays import Array, Mask
+from rbfmo.data.columns import Column
+from rbfmo.data.dataset import Rows
+from rbfmo.learning.model import Model
+from rbfmo.learning.tasks import Classes, Forecast, log_losses
+
+Scores = dict[str, float]  # NaN where the rows cannot tell
+
+
+def scores(model: Model, forecast: Forecast, rows: Rows) -> Scores:
+    """`model` only says what is predicted; the forecast may be a baseline's."""
+    task, (predicted, probabilities), target = model.task, forecast, rows.target
+    error = task.error(rows.mean(task.losses(predicted, target)))
+    if not isinstance(task, Classes):
+        return {"rmse": error}
+    positive = positive_class(model.schema.target)
+    codes = np.unique(target).astype(int).tolist() if positive is None else [positive]
+    by_class = [
+        (
+            auc(probabilities[:, code], target == code, rows.counts),
+            _share(predicted == code, target == code, rows.counts),
+            _share(target == code, predicted == code, rows.counts),
+        )
+        for code in codes
+    ]
+    means = np.ma.masked_invalid(by_class).mean(axis=0).filled(np.nan).tolist()
+    return {
+        "cost": error,
+        "log_loss": rows.mean(log_losses(probabilities, target)),
+        **dict(zip(("auc", "recall", "precision"), means, strict=True)),
+    }
+
+
+def positive_class(target: Column) -> int | None:
+    """Of two classes, the rarer one in training."""
+    if len(target.categories) > 2:
+        return None
+    return int(min(reversed(target.shares), key=lambda pair: pair[1], default=(1, 0))[0])
+
+
+def auc(score: Array, positive: Mask, weights: Array) -> float:
+    """The chance that a positive row scores above a negative one, with ties counted half."""
+    ranks = np.unique(score, return_inverse=True)[1]
+    ups, downs = (np.bincount(ranks, weights * side) for side in (positive, ~positive))
+    pairs = ups.sum() * downs.sum()
+    return float(ups @ (downs.cumsum() - downs / 2) / pairs) if pairs else np.nan
+
+
+def _share(hit: Mask, among: Mask, weights: Array) -> float:
+    return float(np.average(hit[among], weights=weights[among])) if among.any() else np.nan
