@@ -140,7 +140,7 @@ def _has_usual_words(body: pd.DataFrame, row: int, words: Mask) -> bool:
     others = body.drop(row)
     alike = (others[others[column] == word] for column, word in body.loc[row, words].items())
     usual = [len(rows) and _has_value(sample(rows, 300)).any() for rows in alike]
-    return 2 * sum(usual) > len(usual)
+    return bool(2 * sum(usual) > len(usual))
 
 
 def _has_value(rows: pd.DataFrame) -> Mask:

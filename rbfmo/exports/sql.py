@@ -59,7 +59,8 @@ def _chosen(term: Term, labels: Sequence[str], program: Program) -> str:
     if isinstance(term, Expression) and term.operation == "case" and not program.average.summands:
         *parts, otherwise = term.arguments
         lines = (
-            f"    WHEN {_formula(test, program, as_test=True)} THEN {_chosen(own, labels, program)}\n"
+            f"    WHEN {_formula(test, program, as_test=True)} "
+            f"THEN {_chosen(own, labels, program)}\n"
             for test, own in zip(parts[::2], parts[1::2], strict=True)
         )
         return f"CASE\n{''.join(lines)}    ELSE {_chosen(otherwise, labels, program)}\n  END"

@@ -56,4 +56,4 @@ def _error(form: Family[Any], predicted: Array, rows: Rows) -> float:
     linked = task.linked(rows.target)
     stretch = np.exp(rows.mean(linked)) if task.link == "log" else 1.0
     on_its_scale = stretch * rows.mean(np.abs(task.linked(predicted) - linked))
-    return float((rows.mean(misses**2) ** 0.5 * rows.mean(misses) * on_its_scale**2) ** 0.25)
+    return float(rows.mean(misses**2) ** 0.125 * rows.mean(misses) ** 0.25 * on_its_scale**0.5)

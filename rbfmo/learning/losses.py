@@ -46,7 +46,7 @@ class Squares:
         design, target = (
             (basis, self.target) if mix is None else (basis * mix, self.target * mix[0])
         )
-        factor = _penalised_factor(design, penalty)
+        factor = _factor(design @ design.T, penalty)
         weights = solve(factor, design @ target)
         residual = target - weights @ design
         return Solved(weights[:, None], float(residual @ residual), residual, mix, design, factor)
@@ -93,11 +93,9 @@ class Logistic:
         weights = np.zeros((len(basis), self.outputs)) if near is None else near
         probabilities, loss = self.predicted(weights, basis)
         for _ in range(_MAX_STEPS):
-            mix, residual = self._linearised(probabilities)
-            by_row = mix.reshape(self.outputs, self.outputs, -1)
-            design = (basis[:, None, None] * by_row).reshape(weights.size, -1)
-            factor = _penalised_factor(design, penalty)
-            pull = design @ residual - penalty * weights.ravel()
+            factor = _factor(self._curvature(basis, probabilities), penalty)
+            misses = self.contrasts.T @ (self.truth - probabilities) * self.counts
+            pull = (basis @ misses.T - penalty * weights).ravel()
             step = solve(factor, pull).reshape(weights.shape)
             cost = loss + penalty * np.vdot(weights, weights)
             if np.vdot(step, pull) < _SETTLED * (cost + 1):
@@ -108,7 +106,21 @@ class Logistic:
                 if loss + penalty * np.vdot(trial, trial) < cost:
                     break
             weights = trial
-        return Solved(weights, loss, residual, mix, design, factor)
+        mix, residual = self._linearised(probabilities)
+        design = basis[:, None, None] * mix.reshape(self.outputs, self.outputs, -1)
+        return Solved(weights, loss, residual, mix, design.reshape(weights.size, -1), factor)
+
+    def _curvature(self, basis: Array, p: Array) -> Array:
+        """The Gram matrix of the design, in a C-th of the time that the design would take."""
+        if self.outputs == 1:
+            design = basis * np.sqrt(self.counts * p[0] * p[1])
+            return design @ design.T
+        means, size = self.contrasts.T @ p, len(basis) * self.outputs
+        squares = np.einsum("kc,kd->cdk", self.contrasts, self.contrasts) @ p
+        covariances = ((squares - means[:, None] * means) * self.counts).reshape(-1, p.shape[1])
+        blocks = np.array([covariances * function @ basis.T for function in basis])
+        by_pair = blocks.reshape(len(basis), self.outputs, self.outputs, len(basis))
+        return by_pair.transpose(0, 1, 3, 2).reshape(size, size)
 
     def predicted(self, weights: Array, basis: Array) -> tuple[Array, float]:
         """The probabilities, as (classes, rows), and their deviance."""
@@ -147,7 +159,6 @@ class Logistic:
 Loss = Squares | Logistic
 
 
-def _penalised_factor(design: Array, penalty: float) -> Array:
-    gram = design @ design.T
+def _factor(gram: Array, penalty: float) -> Array:
     gram.flat[:: len(gram) + 1] += penalty
     return cholesky(gram)

@@ -1,5 +1,6 @@
 """Networks for the probabilities of classes."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +23,8 @@ class ClassNetworks(NetworkFamily, ClassFamily[Network]):
 
     @property
     def generations(self) -> int:
-        return min(super().generations, _GENERATIONS)
+        # Each further class makes every step dearer.
+        return math.ceil(_GENERATIONS / self.outputs)
 
     def loss(self, answers: Array, counts: Array | None) -> Logistic:
         counts = np.ones(len(answers)) if counts is None else counts

@@ -15,7 +15,7 @@ from rbfmo.learning.tasks import Classes
 _MAX_ROWS = 6_000  # more place the thresholds well enough themselves
 _ROWS, _PER_ROW = 2_400, 10  # that are made up
 _WEIGHT = 2.5  # of the lesson, over that of the real rows
-_TREES, _MAX_TRIED = 50, 50  # and the columns that a split tries
+_TREES, _MAX_TRIED = 100, 50  # and the columns that a split tries
 
 
 def forest_lesson(schema: Schema, task: Classes, rows: Rows, seed: int) -> Lesson | None:
