@@ -36,8 +36,9 @@ class Steps(Family):
         inputs, target = self.rows.inputs, self.rows.target
         above = [inputs[:, column] > threshold for column, threshold in steps]
         design = np.column_stack([np.ones(len(target)), *above])
-        heights = np.linalg.lstsq(design, target)[0]
-        return heights, np.sqrt(np.mean((design @ heights - target) ** 2))
+        roots = np.sqrt(self.rows.counts)  # of the rows' weights
+        heights = np.linalg.lstsq(design * roots[:, None], target * roots)[0]
+        return heights, np.sqrt(self.rows.mean((design @ heights - target) ** 2))
 
 
 def add_step(steps, family, rng):

@@ -80,6 +80,8 @@ def _parser() -> argparse.ArgumentParser:
     command = commands.add_parser("export", description="Write a model as source code to stdout.")
     command.add_argument("model", type=Path)
     command.add_argument("--to", required=True, choices=("python", "c", "sql"), dest="language")
+    command.add_argument("--name", help="in C, the start of every symbol, as in NAME_predict")
+    command.add_argument("--float32", action="store_true", help="in C, single precision")
 
     command = commands.add_parser("compare", description="Compare the variants of a sweep.")
     command.add_argument("folder", type=Path)

@@ -29,8 +29,8 @@ def predict(model: Path, file: Path, settings: Sequence[str], coverage: float | 
         warn(f"{flagged} of {len(results)} rows are flagged: see the `warning` column.")
 
 
-def export(model: Path, language: str) -> None:
-    _write(load_model(model).export(language))
+def export(model: Path, language: str, name: str | None, float32: bool) -> None:
+    _write(load_model(model).export(language, name=name, float32=float32))
 
 
 def _file_format(settings: Sequence[str]) -> FileFormat:

@@ -48,7 +48,7 @@ def to_python(program: Program) -> str:
     return _render("model.py.jinja", program, _PYTHON, cell_reader=reader)
 
 
-def to_c(program: Program, name: str = "rbfmo", *, float32: bool = False) -> str:
+def to_c(program: Program, name: str, *, float32: bool) -> str:
     if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
         raise UserError(f"--name: got {name!r}; allowed: a letter, then letters, digits and _")
     real, suffix = ("float", "f") if float32 else ("double", "")

@@ -150,12 +150,17 @@ class Model(ABC):
         decision = task.cheapest(means) if decision is None else decision
         return Program(self.schema, average, decision, task.labels, means, self.reason_formulas())
 
-    def export(self, language: str) -> str:
+    def export(self, language: str, *, name: str | None = None, float32: bool = False) -> str:
+        """For C, `name` starts every symbol, and `float32` asks for single precision."""
         from rbfmo.exports import code, sql  # Jinja loads only here
 
-        printers = {"python": code.to_python, "c": code.to_c, "sql": sql.to_sql}
+        if language == "c":
+            return code.to_c(self.program(), "rbfmo" if name is None else name, float32=float32)
+        printers = {"python": code.to_python, "sql": sql.to_sql}
         if language not in printers:
-            raise UserError(f"--to: got {language!r}; allowed: {', '.join(printers)}")
+            raise UserError(f"--to: got {language!r}; allowed: c, {', '.join(printers)}")
+        if name is not None or float32:
+            raise UserError(f"--name and --float32 are for C, and not for {language}")
         return printers[language](self.program())
 
     def save(self, path: str | Path) -> None:

@@ -150,3 +150,36 @@ def test_sql_runs_and_agrees(cli, kind, engine, date_format):
     model = fitted(kind).model_
     for name in model.reason_formulas():
         assert result[name].tolist() == model.reasons(model.encode(rows))[name].tolist()
+
+
+def test_named_exports_link_into_one_program_in_either_precision(cli):
+    X, y, _ = table()
+    row, models = X.head(1), {"a": RBFRegressor, "b": RBFRegressor, "c": RBFClassifier}
+    for name, kind in models.items():
+        fitted(kind).save("model.json")
+        options = ("--name", name, *["--float32"] * (name == "b"))
+        Path(f"{name}.c").write_text(cli("export", "model.json", "--to", "c", *options).out)
+    cells = ", ".join(map(repr, fitted(RBFRegressor).model_.encode(row)[0].tolist()))
+    Path("main.c").write_text(f"""
+    #include <stdio.h>
+    double a_predict(const double *); float b_predict(const float *); int c_predict(const double *);
+    int main(void) {{
+        double v[] = {{{cells}}}; float w[] = {{{cells}}};
+        printf("%.17g %.9g %d", a_predict(v), b_predict(w), c_predict(v));
+    }}""")
+    flags = ["-std=c99", "-Wall", "-Wextra", "-Werror"]
+    subprocess.run(["cc", *flags, "-Wdouble-promotion", "-c", "b.c"], check=True)
+    subprocess.run(["cc", *flags, "a.c", "b.o", "c.c", "main.c", "-lm"], check=True)
+    double, single, code = map(float, subprocess.check_output(["./a.out"]).split())
+    assert double == pytest.approx(fitted(RBFRegressor).predict(row)[0], abs=1e-9)
+    assert 0 < abs(single - double) < 1e-4 * y.std()
+    assert fitted(RBFClassifier).classes_[int(code)] == fitted(RBFClassifier).predict(row)[0]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [(("c", "--name", "x; exit(1)"), "allowed: a letter"), (("sql", "--float32"), "are for C")],
+)
+def test_unsuitable_options_are_refused(cli, options, message):
+    fitted(RuleClassifier).save("model.json")
+    assert message in cli("export", "model.json", "--to", *options).err

@@ -46,10 +46,10 @@ class FrontEstimator(BaseEstimator):  # type: ignore[misc]
     n_jobs: int | None
     random_state: Any
 
-    def export(self, language: str) -> str:
-        """Return the chosen model as standalone source code."""
+    def export(self, language: str, *, name: str | None = None, float32: bool = False) -> str:
+        """Return the chosen model as standalone source code: see `Model.export`."""
         check_is_fitted(self)
-        return self.model_.export(language)
+        return self.model_.export(language, name=name, float32=float32)
 
     def save(self, path: str | Path) -> None:
         """Write the chosen model as JSON, for `load_model` and `rbfmo predict`."""
