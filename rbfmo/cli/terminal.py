@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from rich import box
@@ -15,9 +16,11 @@ from rbfmo.text import printable
 if TYPE_CHECKING:
     import pandas as pd
 
+    from rbfmo.reporting.display import Display
     from rbfmo.reporting.outcome import Outcome
 
 _MAX_ROWS, _MAX_COLUMNS = 20, 7
+_MARK = "<- recommended"
 # Markup and emoji are off, because names such as "[red]" or ":x:" come from users' tables.
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
@@ -35,27 +38,37 @@ def show_table(frame: pd.DataFrame, max_rows: int = _MAX_ROWS) -> None:
     from rbfmo.reporting.display import display
 
     shown = display(frame)
-    count = len(shown.rows)
+    count, columns = len(shown.rows), _fitting_columns(shown)
     chosen = (
         {round(step * (count - 1) / (max_rows - 1)) for step in range(max_rows)} if count else set()
     )
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name, numeric in list(zip(shown.names, shown.numeric, strict=True))[:_MAX_COLUMNS]:
+    for name, numeric in list(zip(shown.names, shown.numeric, strict=True))[:columns]:
         heading = name.replace("_", "\n", 1) if numeric else name
         table.add_column(
             printable(heading), justify="right" if numeric else "left", overflow="fold"
         )
     for row in sorted(chosen if shown.marked is None else chosen | {shown.marked}):
-        cells = [printable(cell) for cell in shown.rows[row][:_MAX_COLUMNS]]
+        cells = [printable(cell) for cell in shown.rows[row][:columns]]
         marked = row == shown.marked
-        table.add_row(
-            *cells, *(["<- recommended"] if marked else []), style="bold green" if marked else None
-        )
+        table.add_row(*cells, *([_MARK] if marked else []), style="bold green" if marked else None)
     out.print(table)
-    if table.row_count < count or len(shown.names) > _MAX_COLUMNS:
+    if table.row_count < count or len(shown.names) > columns:
         say(
             f"({table.row_count} of {count} rows shown; the files have every row and column)", "dim"
         )
+
+
+def _fitting_columns(shown: Display) -> int:
+    """Text can wrap, but a table of numbers loses its last columns instead."""
+    if shown.marked is None or not all(shown.numeric):
+        return _MAX_COLUMNS
+    widths = (
+        2 + max(map(len, (*name.split("_", 1), *cells)))
+        for name, *cells in zip(shown.names, *shown.rows, strict=True)
+    )
+    fitting = sum(total + len(_MARK) <= out.width for total in accumulate(widths))
+    return min(max(fitting, 2), _MAX_COLUMNS)
 
 
 class Quiet:

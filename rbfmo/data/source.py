@@ -102,17 +102,16 @@ class DataSource(FileFormat):
                 column, values = _without_wild(table, column, values, notes)
             if missing := int(np.isnan(values).sum()):
                 notes.append(f"{name!r} is missing in {missing} of {len(values)} rows.")
-            if merged := merged_labels(column):
-                apart = shlex.quote(f"data.exact={name}")
-                notes.append(
-                    f"In {name!r}, these count as one category: {merged}. {apart} parts them."
-                )
+            notes += _merges(column)
             if column.ticks:
                 notes.append(f"In {name!r}, a blank counts as no.")
             inputs.append((column.holding(values, given.weights), values))
         if not inputs:
             raise UserError(" ".join([f"{table.source} has no usable input column.", *notes]))
         target = target.holding(given.target, given.weights)
+        if target.kind == "text" and len(target.shares) < 2:
+            raise UserError("the rows that have a weight are all of one class")
+        notes += _merges(target)
         schema = Schema(tuple(c for c, _ in inputs), target, tuple(table.names), table.named)
         rows = Rows(
             np.column_stack([values for _, values in inputs]),
@@ -170,6 +169,13 @@ def _without_wild(
     return replace(column, missing=(*column.missing, *wild)), np.where(
         np.isin(values, wild), np.nan, values
     )
+
+
+def _merges(column: Column) -> list[str]:
+    if not (merged := merged_labels(column)):
+        return []
+    apart = shlex.quote(f"data.exact={column.name}")
+    return [f"In {column.name!r}, these count as one category: {merged}. {apart} parts them."]
 
 
 def _to_keep(name: str) -> str:

@@ -14,6 +14,8 @@ from rbfmo.exports.expression import FUNCTIONS, Expression
 from rbfmo.exports.program import Program
 from rbfmo.exports.statements import ARITHMETIC, Syntax, branches, called, joined, statements
 
+_RESOLUTION = 1e-4  # of an input's range, which a float must be able to tell apart
+
 
 def _leaf(part: Expression) -> str:
     array = {"cell": "v", "total": "totals"}.get(part.operation)
@@ -51,6 +53,8 @@ def to_python(program: Program) -> str:
 def to_c(program: Program, name: str, *, float32: bool) -> str:
     if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
         raise UserError(f"--name: got {name!r}; allowed: a letter, then letters, digits and _")
+    if float32:
+        _refuse_coarse_inputs(program)
     real, suffix = ("float", "f") if float32 else ("double", "")
     functions = {"abs": "fabs", "mod": "fmod"}
     functions = {own: own for own in (*FUNCTIONS, "floor")} | functions
@@ -73,6 +77,16 @@ def to_c(program: Program, name: str, *, float32: bool) -> str:
         as_test="({} != 0)".format,
     )
     return _render("model.c.jinja", program, syntax, name=name, real=real, number=syntax.number)
+
+
+def _refuse_coarse_inputs(program: Program) -> None:
+    for column in (program.schema.inputs[n] for n in program.columns):
+        low, high = column.low or 0.0, column.high or 0.0
+        if max(-low, high) * float(np.finfo(np.float32).eps) > _RESOLUTION * (high - low):
+            raise UserError(
+                f"--float32: {column.name!r} varies too little beside its size for single "
+                "precision; subtract a constant from the column, and train again"
+            )
 
 
 def _single(value: float) -> str:

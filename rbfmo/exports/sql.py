@@ -34,12 +34,17 @@ _OPERATIONS: Mapping[str, Callable[..., str]] = {
 
 
 def to_sql(program: Program) -> str:
+    taken = {name.casefold() for name in program.schema.positions}
+
     def column(name: str, term: Term) -> str:
         if name == "prediction" and program.labels:
             text = _chosen(term, [*map(_label, program.labels)], program)
         else:
             text = _formula(term, program)
         text = f"CAST({text} AS INTEGER)" if name in program.reasons else text
+        while name.casefold() in taken:  # databases ignore the case of names
+            name = f"model_{name}"
+        taken.add(name.casefold())
         return f"{text} AS {sql_cells.identifier(name)}"
 
     columns = ",\n  ".join(column(*output) for output in program.outputs.items())

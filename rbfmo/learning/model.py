@@ -115,10 +115,10 @@ class Model(ABC):
         return bool(self.promise and self.promise.intervals)
 
     def interval(self, values: Array, predicted: Array, coverage: float) -> Array:
-        if not (isinstance(self.task, Numbers) and self.promise and self.promise.intervals):
-            raise UserError(
-                "only a model of a number, trained by rbfmo 0.2 or later, has intervals"
-            )
+        if not isinstance(self.task, Numbers):
+            raise UserError("a model of classes has no intervals; see predict_proba")
+        if not (self.promise and self.promise.intervals):
+            raise UserError("this model has no intervals; train it again to get them")
         if not 0 < coverage < 1:
             raise UserError(f"coverage: got {coverage}; allowed: above 0 and below 1, such as 0.9")
         cells, centres = self.schema.unseen_as_missing(values), self.task.linked(predicted)

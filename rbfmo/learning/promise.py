@@ -1,6 +1,6 @@
 """The error to expect on new rows, and how sure that figure is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rbfmo.learning.intervals import Intervals
 
@@ -12,4 +12,4 @@ class Promise:
     error: float
     low: float
     high: float
-    intervals: Intervals | None = None  # for a number
+    intervals: Intervals | None = field(default=None, repr=False)  # for a number

@@ -178,9 +178,13 @@ def with_costs(
     else:
         for truth, row in costs.items():
             for prediction, cost in row.items():
-                matrix[
-                    class_index(truth, labels, "costs"), class_index(prediction, labels, "costs")
-                ] = cost
+                place = tuple(class_index(name, labels, "costs") for name in (truth, prediction))
+                if place[0] == place[1] and truth != prediction:
+                    raise UserError(
+                        f"costs: {truth!r} and {prediction!r} are one class here; for a right "
+                        "answer, spell both alike"
+                    )
+                matrix[place] = cost
     return Classes(tuple(labels), tuple(map(tuple, matrix.tolist())))
 
 

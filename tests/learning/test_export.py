@@ -183,3 +183,17 @@ def test_named_exports_link_into_one_program_in_either_precision(cli):
 def test_unsuitable_options_are_refused(cli, options, message):
     fitted(RuleClassifier).save("model.json")
     assert message in cli("export", "model.json", "--to", *options).err
+
+
+def test_single_precision_is_refused_for_an_input_that_it_cannot_resolve():
+    seconds = np.linspace(0, 600, 50)
+    model = RBFRegressor(generations=0, random_state=0).fit(1.7e9 + seconds[:, None], seconds)
+    with pytest.raises(ValueError, match="'x0' varies too little"):
+        model.export("c", float32=True)
+
+
+def test_sql_outputs_keep_clear_of_the_tables_columns():
+    X = pd.DataFrame({"Points": np.linspace(0, 1, 80)})
+    model = ScorecardClassifier(generations=0, random_state=0).fit(X, X["Points"] > 0.5)
+    result = in_duckdb(model.export("sql"), X)
+    assert result["Points"].equals(X["Points"]) and result["model_points"].nunique() > 1

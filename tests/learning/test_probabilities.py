@@ -78,3 +78,13 @@ def test_a_signal_that_the_linear_model_proves_gets_rules(seed):
     X = rng.normal(size=(150, 8))
     y = rng.random(150) < expit(X.sum(axis=1))
     assert RuleClassifier(generations=10, random_state=0).fit(X, y).model_.conditions
+
+
+def test_classes_that_differ_only_in_case_are_one_and_the_run_says_so(cli, run, houses):
+    houses["district"] = houses["district"].replace("South", "NORTH")
+    houses.to_csv("houses.csv", index=False)
+    settings = ("problem=rules", "data.path=houses.csv", "data.target=district")
+    result = run(*settings)
+    assert "In 'district', these count as one category" in result.out
+    assert "<- recommended" in result.out  # whole, in 80 columns
+    assert "are one class here" in cli(*settings, "problem.costs={North:{NORTH:5}}").err

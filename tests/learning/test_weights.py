@@ -76,3 +76,9 @@ def test_bad_weights_are_refused(cli, houses, weights, name, message):
     houses.assign(w=pd.Series(weights * 40)).to_csv("houses.csv", index=False)
     settings = ("problem=regression", "data.path=houses.csv", "data.target=price")
     assert message in cli(*settings, f"data.weight={name}").err
+
+
+def test_weights_that_leave_one_class_are_refused():
+    y = np.arange(40) % 2
+    with pytest.raises(ValueError, match="all of one class"):
+        RuleClassifier().fit(np.linspace(0, 1, 40)[:, None], y, sample_weight=y)
