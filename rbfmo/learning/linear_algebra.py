@@ -7,7 +7,10 @@ from rbfmo.arrays import Array
 
 
 def cholesky(matrix: Array) -> Array:
-    """The lower factor. Where rounding made the matrix indefinite, its diagonal is raised."""
+    """The lower factor, from the upper triangle.
+
+    Where rounding made the matrix indefinite, its diagonal is raised.
+    """
     for jitter in (0, 1e-12, 1e-9, 1e-6, 1e-4, 1e-2):
         raised = matrix + np.diag(jitter * matrix.diagonal()) if jitter else matrix
         factor, failed = lapack.dpotrf(raised.T, lower=1)

@@ -111,16 +111,20 @@ class Logistic:
         return Solved(weights, loss, residual, mix, design.reshape(weights.size, -1), factor)
 
     def _curvature(self, basis: Array, p: Array) -> Array:
-        """The Gram matrix of the design, in a C-th of the time that the design would take."""
+        """The design's Gram matrix, or at least its upper triangle, in a C-th of the time."""
         if self.outputs == 1:
             design = basis * np.sqrt(self.counts * p[0] * p[1])
             return design @ design.T
-        means, size = self.contrasts.T @ p, len(basis) * self.outputs
+        means, count = self.contrasts.T @ p, self.outputs
         squares = np.einsum("kc,kd->cdk", self.contrasts, self.contrasts) @ p
-        covariances = ((squares - means[:, None] * means) * self.counts).reshape(-1, p.shape[1])
-        blocks = np.array([covariances * function @ basis.T for function in basis])
-        by_pair = blocks.reshape(len(basis), self.outputs, self.outputs, len(basis))
-        return by_pair.transpose(0, 1, 3, 2).reshape(size, size)
+        # Single precision only steers the step. The gradient, which sets its end, is exact.
+        covariances = ((squares - means[:, None] * means) * self.counts).astype(np.float32)
+        single, flat = basis.astype(np.float32), covariances.reshape(count**2, -1)
+        gram = np.zeros((len(basis), count, len(basis), count))
+        for n, function in enumerate(single):
+            block = (single[n:] @ (flat * function).T).reshape(-1, count, count)
+            gram[n, :, n:] = block.transpose(1, 0, 2)
+        return gram.reshape(len(basis) * count, -1)
 
     def predicted(self, weights: Array, basis: Array) -> tuple[Array, float]:
         """The probabilities, as (classes, rows), and their deviance."""

@@ -17,6 +17,8 @@ _GENERATIONS = 10  # a row says less of a class than of a number, and a longer s
 
 @dataclass(kw_only=True, eq=False)
 class ClassNetworks(NetworkFamily, ClassFamily[Network]):
+    most_by_default = 160
+
     @property
     def outputs(self) -> int:
         return len(self.task.labels) - 1

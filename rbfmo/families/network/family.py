@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field, PositiveInt, TypeAdapter
@@ -34,7 +34,6 @@ Shape = Literal["round", "ellipse", "ridge"]
 _SEARCH_SAMPLES = 6_000  # a larger table is searched on a part, and only the final fit sees more
 _FINAL_SAMPLES = 200_000
 _MAX_FEATURES = 2_000
-_DEFAULT_PARAMETERS = 330  # a step costs their square, and few tables gain from more
 _AMPLE_ROWS = 60  # per parameter; with more, a network has fitted too little noise to unlearn
 _GENOME = TypeAdapter(Network)
 
@@ -58,6 +57,8 @@ TRAINING_ERROR = Fitness("error", attrgetter("error"), MIN_PENALTY, _as_it_is)
 
 @dataclass(kw_only=True, eq=False)
 class NetworkFamily(Family[Network]):
+    most_by_default: ClassVar[int] = 330  # parameters; a step costs their square
+
     shapes: Annotated[list[Shape], Field(min_length=1)] = field(
         default_factory=lambda: ["round", "ellipse", "ridge"]
     )
@@ -123,7 +124,7 @@ class NetworkFamily(Family[Network]):
         smallest = min(shapes) + self.outputs
         needed = (self.max_units or 1) * smallest + self.outputs
         # Larger networks take most of a search's time, and the rows could hardly support them.
-        affordable = min(_DEFAULT_PARAMETERS, len(self.rows) // 2, 40 + len(self.rows) // 5)
+        affordable = min(self.most_by_default, len(self.rows) // 2, 40 + len(self.rows) // 5)
         parameters = max(self.max_parameters or max(affordable, needed), self.outputs)
         return parameters, self.max_units or max(1, parameters // smallest)
 
