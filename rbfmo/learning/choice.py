@@ -37,15 +37,13 @@ def choose(
     """Return the recommended candidate's position, and each one's selection error.
 
     `losses` is (candidates, held-out rows), and `rows` is how many the models were fitted to.
-    `signal` says that the inputs are known to matter.
+    `signal` says that the inputs are known to matter, so that any lead on the constant will do.
     """
-    chosen, selection = _choose(held, candidates, losses, rows, _SURE, doubt=not signal)
+    chosen, selection = _choose(held, candidates, losses, rows, _SURE, doubt=0 if signal else 1)
     if candidates[chosen].taught:
         searched = [n for n, candidate in enumerate(candidates) if not candidate.is_baseline]
         own = [candidates[n] for n in searched]
-        place, selection[searched] = _choose(
-            held, own, losses[searched], rows, _LIKELY, doubt=False
-        )
+        place, selection[searched] = _choose(held, own, losses[searched], rows, _LIKELY, doubt=None)
         chosen = searched[place]
     return chosen, selection.tolist()
 
@@ -57,7 +55,7 @@ def _choose(
     rows: int,
     credit: float,
     *,
-    doubt: bool,
+    doubt: float | None,
 ) -> tuple[int, Array]:
     losses = losses - (floor := losses.min(initial=0.0))  # costs may be negative
     means = np.array([held.rows.mean(row) for row in losses])
@@ -88,10 +86,11 @@ def _choose(
         close = error(selection[other]) <= (1 + _NEGLIGIBLE) * error(selection[best])
         if close and candidates[best].taught:
             return True
+        if doubt is None or not candidates[other].is_constant:
+            return False
         # With more parameters than rows, a lead by chance is likelier.
-        caution = np.sqrt(max(candidates[best].parameters / rows, 1))
-        doubted = doubt and candidates[other].is_constant
-        return doubted and not leads(held, losses[best], losses[other], caution)
+        caution = doubt * np.sqrt(max(candidates[best].parameters / rows, 1))
+        return not leads(held, losses[best], losses[other], caution)
 
     by_size = np.argsort(sizes, kind="stable").tolist()
     chosen = next(n for n in by_size if n == best or (supported[n] and as_good(n)))

@@ -18,6 +18,7 @@ NEEDS = {
     ],
     "islands=rule_lists": ["problem=rules"],
     "islands=rule_systems": ["experiment=rules_paper"],
+    "islands=scorecards": ["problem=scorecard"],
     "islands=vectors": ["problem=pymoo"],
     "problem=variables": ["problem._target_=problem/salesman"],
     "problem=simulator": [
