@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 from rbfmo.cli.help import help_text
 from rbfmo.errors import UserError
+from rbfmo.garbage import collect_seldom
 from rbfmo.text import printable
 
 _COMMANDS = {
@@ -23,6 +24,7 @@ _COMMANDS = {
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so it saves, as Ctrl-C does
+    collect_seldom()
     arguments = sys.argv[1:]
     try:
         if arguments and arguments[0] in _COMMANDS:

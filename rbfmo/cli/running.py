@@ -81,7 +81,7 @@ class _Task:
         origin = replace(job.origin, mlflow_parent_id=sweep.mlflow_parent_id, axes=sweep.axes)
         job = replace(job, origin=origin)
         if os.getppid() == self.driver:
-            from rbfmo.evolution.engines.processes import exit_with_parent
+            from rbfmo.evolution.engines.pool import exit_with_parent
 
             exit_with_parent(self.driver)
         with as_job(sweep_folder, in_driver=os.getpid() == self.driver):

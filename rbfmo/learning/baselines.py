@@ -1,6 +1,5 @@
 """The linear model and the constant, against which every family is measured."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +10,7 @@ from rbfmo.arrays import Array
 from rbfmo.data.dataset import Rows
 from rbfmo.data.schema import Schema
 from rbfmo.learning.features import Feature, learn_features, scaled
+from rbfmo.learning.linear_fits import logistic, ridge
 from rbfmo.learning.tasks import Classes, Forecast, Numbers, Task, log_losses
 
 _MAX_ROWS, _MAX_CELLS = 100_000, 5_000_000  # more would change so simple a fit by little
@@ -60,30 +60,20 @@ class Baselines:
         return self.linear(rows).forecast(self._schema, inputs), self._task.forecast(constant)
 
     def _ridge(self, rows: Rows) -> Linear:
-        from sklearn.linear_model import RidgeCV
-
         task = Numbers.on(rows)
         features, inputs, rows = _design(self._schema, rows)
         weights = np.append(np.zeros(len(features)), rows.target[0])
         if len(rows) > 1:
-            fit = RidgeCV(_RIDGE_PENALTIES).fit(inputs, rows.target, rows.counts)
-            weights = np.append(fit.coef_, fit.intercept_)
+            weights = ridge(inputs, rows.target, rows.counts, _RIDGE_PENALTIES)
         return Linear(task, features, weights[:, None])
 
     def _logistic(self, rows: Rows, penalties: Sequence[float]) -> Iterator[Linear]:
-        from sklearn.linear_model import LogisticRegression
-
         features, inputs, rows = _design(self._schema, rows)
-        fit, present = LogisticRegression(warm_start=True), np.unique(rows.target).astype(int)
-        for penalty in penalties:
+        present, codes = np.unique(rows.target.astype(int), return_inverse=True)
+        for fitted in logistic(inputs, codes, rows.counts, penalties):
             weights = np.zeros((len(features) + 1, len(self._schema.target.categories)))
             weights[-1] = _NEVER
-            weights[-1, present] = 0
-            if len(present) > 1:
-                with warnings.catch_warnings(action="ignore"):  # that it stopped a little short
-                    fit.set_params(C=1 / penalty).fit(inputs, rows.target, rows.counts)
-                # With two classes, scikit-learn scores only the second.
-                weights[:, present[-len(fit.coef_) :]] = np.vstack([fit.coef_.T, fit.intercept_])
+            weights[:, present] = fitted
             yield Linear(self._task, features, weights)
 
 

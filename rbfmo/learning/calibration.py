@@ -8,6 +8,7 @@ from rbfmo.arrays import Array
 from rbfmo.data.dataset import Rows
 from rbfmo.learning.importance import effects
 from rbfmo.learning.intervals import Curve, Intervals, Reach
+from rbfmo.learning.linear_fits import ridge
 from rbfmo.learning.model import Model
 from rbfmo.learning.tasks import Numbers
 
@@ -75,8 +76,6 @@ def _noise(cells: Array, knots: list[Array], residuals: Array) -> list[Curve]:
 
     Leave-one-out sets the penalty, so where the noise is even the curves are level.
     """
-    from sklearn.linear_model import RidgeCV
-
     stride = 1 + len(residuals) // _MAX_ROWS
     sizes = np.abs(residuals[::stride])
     logs = np.log(sizes + _SOFTENING * sizes.mean() + 1e-100)
@@ -87,9 +86,9 @@ def _noise(cells: Array, knots: list[Array], residuals: Array) -> list[Curve]:
     ]
     weights, level = np.zeros(len(hats)), float(logs.mean())
     if len(logs) >= _ROWS_PER_CURVE:
-        fit = RidgeCV(_PENALTIES).fit(np.column_stack(hats), logs)
+        slopes = ridge(np.column_stack(hats), logs, np.ones(len(logs)), _PENALTIES)[:-1]
         # The softening flattens the curves, by about its own share.
-        weights = fit.coef_ * (1 + _SOFTENING)
+        weights = slopes * (1 + _SOFTENING)
         level -= float(np.mean(weights @ hats))
     weights[: len(knots[0])] += level
     heights = np.split(weights, np.cumsum([len(places) for places in knots])[:-1])

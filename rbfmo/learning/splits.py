@@ -44,25 +44,45 @@ def _evidence(rows: Rows, stratified: bool) -> int:
 
 
 def _at_random(rows: Rows, stratified: bool, folds: int, seed: int) -> Iterator[Split]:
-    from sklearn import model_selection  # takes a second, which no worker needs to spend
-
     if rows.groups is None:
         count = _count(folds, len(rows), "rows")
-        plain, even = model_selection.KFold, model_selection.StratifiedKFold
+    elif (groups := len(np.unique(rows.groups))) < 2:
+        raise UserError("data.group: at least 2 groups are needed")
     else:
-        if (groups := len(np.unique(rows.groups))) < 2:
-            raise UserError("data.group: at least 2 groups are needed")
         count = _count(folds, groups, "groups")
-        plain, even = model_selection.GroupKFold, model_selection.StratifiedGroupKFold
-    kind = even if stratified and np.bincount(rows.target.astype(int)).max() >= count else plain
-    with warnings.catch_warnings(action="ignore"):  # that a rare class cannot be in every fold
-        pairs = list(
-            kind(count, shuffle=True, random_state=seed).split(
-                rows.inputs, rows.target, rows.groups
-            )
-        )
+    even = stratified and np.bincount(rows.target.astype(int)).max() >= count
+    fold = (_of_rows if rows.groups is None else _of_groups)(rows, even, count, seed)
+    pairs = ((np.flatnonzero(fold != n), np.flatnonzero(fold == n)) for n in range(count))
     # Classes that follow the groups can leave a fold empty.
     return (Split(train, held) for train, held in pairs if len(train) and len(held))
+
+
+def _of_rows(rows: Rows, even: bool, count: int, seed: int) -> Indices:
+    """Each row's fold, as by scikit-learn's `KFold` or `StratifiedKFold`, which load slowly."""
+    rng, fold = np.random.RandomState(seed), np.empty(len(rows), np.intp)
+    dealt = np.arange(len(rows)) % count
+    if not even:
+        fold[rng.permutation(len(rows))] = np.sort(dealt)
+        return fold
+    for label in dict.fromkeys(rows.target.tolist()):
+        members = np.flatnonzero(rows.target == label)
+        own, dealt = np.split(dealt, [len(members)])
+        fold[members] = rng.permutation(np.sort(own))
+    return fold
+
+
+def _of_groups(rows: Rows, even: bool, count: int, seed: int) -> Indices:
+    from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
+
+    kind = StratifiedGroupKFold if even else GroupKFold
+    pairs = kind(count, shuffle=True, random_state=seed).split(
+        rows.inputs, rows.target, rows.groups
+    )
+    fold = np.empty(len(rows), np.intp)
+    with warnings.catch_warnings(action="ignore"):  # that a rare class cannot be in every fold
+        for number, (_, held) in enumerate(pairs):
+            fold[held] = number
+    return fold
 
 
 def _by_time(times: Array, groups: Indices | None, folds: int) -> Iterator[Split]:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
@@ -22,6 +23,7 @@ VERSION = 1
 SUMMARY, CONFIG, CHECKPOINT, LOCK = "summary.json", "config.yaml", "checkpoint.json", ".lock"
 FOLDS = "folds"
 _LIBRARIES = ("rbfmo", "pymoo", "numpy", "scipy", "pandas", "hydra-core")
+_UPDATING = threading.Lock()  # MLflow's id arrives on another thread
 
 
 @contextmanager
@@ -123,7 +125,8 @@ class RunFolder:
             return summary
 
     def update(self, **changes: Any) -> None:
-        write_json(self.path / SUMMARY, self.summary() | changes)
+        with _UPDATING:
+            write_json(self.path / SUMMARY, self.summary() | changes)
 
 
 def run_folders(path: Path) -> list[RunFolder]:

@@ -7,6 +7,8 @@ its first second can be resumed too.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -63,16 +65,17 @@ def start(
 ) -> float:
     """Run a new job. It is not `fresh` if it belongs to a sweep that is resumed."""
     folder = RunFolder(path)
-    with locked(path):
+    with locked(path), ExitStack() as stack:
         folder.start(job)
         allow_imports(job.origin.plugin_folders)
         try:
+            clerk = stack.enter_context(_clerk(job, role))
             from rbfmo.runs.idle import refuse_idle
             from rbfmo.runs.run import Run
 
             if role == "single":
                 refuse_idle([job.settings], job.origin.overrides)
-            run = Run(job, folder, watcher, fresh=fresh, in_sweep=role != "single")
+            run = Run(job, folder, watcher, clerk, fresh=fresh, in_sweep=role != "single")
         except KeyboardInterrupt:
             folder.update(status="interrupted")
             raise
@@ -103,7 +106,15 @@ def resume(
             longer = f"search.{budget or 'generations'}=N"
             watcher.notes([f"This run is finished. To extend it, add {longer}."])
             return float(summary["score"])
-        from rbfmo.runs.run import Run
+        with _clerk(job, role) as clerk:
+            from rbfmo.runs.run import Run
 
-        job = replace(job, cores=cores)
-        return Run(job, folder, watcher, fresh=False, in_sweep=role != "single").execute()
+            job = replace(job, cores=cores)
+            run = Run(job, folder, watcher, clerk, fresh=False, in_sweep=role != "single")
+            return run.execute()
+
+
+def _clerk(job: Job, role: Role) -> AbstractContextManager[Executor]:
+    from rbfmo.runs.tracking.clerk import clerk_for
+
+    return clerk_for(job.settings.get("tracking"), single=role == "single")

@@ -3,6 +3,7 @@
 import errno
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -21,6 +22,7 @@ from rbfmo.evolution.state import State
 from rbfmo.learning.candidates import Front
 from rbfmo.learning.folds import load_fold, save_fold
 from rbfmo.learning.protocol import Learning
+from rbfmo.problems.slow.search import SlowSearch
 from rbfmo.reporting.outcome import Outcome
 from rbfmo.runs.config import load_config
 from rbfmo.runs.folder import RunFolder
@@ -28,6 +30,7 @@ from rbfmo.runs.idle import refuse_swallowed
 from rbfmo.runs.report import write_report
 from rbfmo.runs.results import write_results
 from rbfmo.runs.tracking.base import Tracking, Unreachable
+from rbfmo.runs.trust import plugins
 
 _CHECKPOINT_SHARE = 0.01  # of the search's time
 _CHECKPOINT_SECONDS = 2.0  # and never more often than this
@@ -48,7 +51,14 @@ class Run:
 
     @exit_as_failure()
     def __init__(
-        self, job: Job, folder: RunFolder, watcher: Watcher, *, fresh: bool, in_sweep: bool
+        self,
+        job: Job,
+        folder: RunFolder,
+        watcher: Watcher,
+        clerk: Executor,
+        *,
+        fresh: bool,
+        in_sweep: bool,
     ) -> None:
         self._config = load_config(job.settings)
         # Without the unused operators, a stored run does not depend on what the catalogue holds.
@@ -69,14 +79,20 @@ class Run:
         self._saved = self._state
         self._checkpoint_due = 0.0
         self._engine = build(
-            self._config.engine, "engine", cores=job.cores, plugin_folders=job.origin.plugin_folders
+            self._config.engine,
+            "engine",
+            cores=job.cores,
+            plugin_folders=job.origin.plugin_folders,
+            plugins=bool(plugins(job.settings)),
         )
         self._engine.check()
         tracking: Tracking = build(self._config.tracking, "tracking")
         watcher.notes(self._search.notes)
         watcher.progress("Starting")
         try:
-            self._tracker = tracking.open(job, folder, watcher.warn)
+            self._tracker = tracking.open(job, folder, watcher.warn, clerk)
+            if isinstance(self._search, SlowSearch):  # no dear evaluation is to be cut off
+                self._tracker.wait()
         except OutageError as error:
             if not in_sweep:  # a sweep has made this check before its first job
                 raise
@@ -106,6 +122,7 @@ class Run:
             self._rescue("interrupted" if outage else "failed", describe(error), self._checkpoint)
             raise
         self._log("finished", outcome)
+        self._tracker.wait()
         return outcome.score
 
     def _restore(self) -> State | None:
@@ -197,6 +214,8 @@ class Run:
         assert state is not None
         self._watcher.progress("Saving")
         write_results(folder.path, search, state, outcome)
+        if status == "finished" and outcome.models and outcome.recommended is not None:
+            self._tracker.serve(outcome.models[outcome.recommended])
         figures: dict[str, Any] = {
             "score": outcome.score,
             "generations": state.generation,

@@ -74,6 +74,17 @@ def _stop_jobs(sweep: Path) -> None:
 
 
 @contextmanager
+def signals_held() -> Iterator[None]:
+    """They arrive after the block, and never in a process or a thread that starts in it."""
+    blocked = _block(None)
+    try:
+        _block({*blocked, *_SIGNALS})
+        yield
+    finally:
+        _block(blocked)
+
+
+@contextmanager
 def _handled(handler: Callable[..., Any], *, block: bool = False) -> Iterator[None]:
     before = [signal.signal(number, handler) for number in _SIGNALS]
     blocked = _block(None)

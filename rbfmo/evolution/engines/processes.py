@@ -1,29 +1,27 @@
 """Worker processes on this machine, kept for the whole run."""
 
-import os
-import signal
 import threading
-import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from multiprocessing.pool import ThreadPool
 from typing import Any
 
 import cloudpickle
 import joblib
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+from joblib.externals.loky.process_executor import ShutdownExecutorError
 from pydantic import PositiveInt
 from threadpoolctl import threadpool_limits
 
 from rbfmo.errors import UserError
 from rbfmo.evolution.engines.base import RETRIES, Engine, Finished, Workers
+from rbfmo.evolution.engines.pool import WorkerPool
 from rbfmo.evolution.engines.serial import Serial
 
-_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+_PATIENCE = 2.0  # seconds; a worker takes about one to start, and must earn it back
 _context: Any = None  # set in workers only
 
 
@@ -31,6 +29,7 @@ _context: Any = None  # set in workers only
 class Processes(Engine):
     workers: PositiveInt | None = None  # default: `cores`
     cores: PositiveInt | None = None  # this run's share of the machine; default: all of it
+    plugins: bool = False  # whether others' code runs, which may crash, and so is left to workers
 
     @contextmanager
     def open(self, context: Any, width: int, waiting: bool = False) -> Iterator[Workers]:
@@ -43,7 +42,7 @@ class Processes(Engine):
             with threadpool_limits(1):
                 yield Workers(partial(_on_threads, count, context))
             return
-        pool = _Pool(count, context)
+        pool = _Pool(count, context, helping=not (self.workers or self.plugins))
         try:
             with threadpool_limits(1), warnings.catch_warnings():
                 # loky replaces a worker that has grown by 300 MB, which loses no work.
@@ -64,72 +63,79 @@ def _on_threads(
 
 
 class _Pool:
-    """The context travels with tasks, to each worker that lacks it. As an argument of a worker's
-    start it would fill a pipe, and block for ever if that worker died before reading it."""
+    """A thread waits for each worker, and tasks queue for the threads.
 
-    def __init__(self, count: int, context: Any) -> None:
-        self._count, self._context = count, cloudpickle.dumps(context)
-        self._executor = self._start()
+    If `helping`, this process takes one worker's place, and the others start only once it has been
+    busy for a while. Until they are ready it does all the work, so a short run waits for none.
+    """
 
-    def _start(self) -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(
-            self._count, initializer=_prepare_worker, initargs=(os.getpid(),), env=_ONE_THREAD
-        )
+    def __init__(self, count: int, context: Any, *, helping: bool) -> None:
+        self._context, self._helping, self._count = context, helping, count - helping
+        self._pickled = cloudpickle.dumps(context)
+        self._threads = ThreadPoolExecutor(self._count)
+        self._executor: WorkerPool | None = None
+        self._lock, self._closed = threading.Lock(), threading.Event()
+        for _ in range(self._count):
+            self._threads.submit(self._start, _PATIENCE * helping)
 
     def as_finished(self, function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> Finished:
-        left = dict(enumerate(tasks))
-        for _ in range(1 + RETRIES):
-            try:
-                for number, result in self._attempt(function, left):
-                    del left[number]
-                    yield number, result
-                return
-            except BrokenProcessPool as error:
-                reason = " ".join(str(error).split())
-                self.close()
-                self._executor = self._start()
-        raise UserError(f"a worker died {1 + RETRIES} times in a row on the same work. {reason}")
-
-    def _attempt(self, function: Callable[[Any, Any], Any], tasks: dict[int, Any]) -> Finished:
-        submit = self._executor.submit
-        running = {submit(_run, function, task): number for number, task in tasks.items()}
-        while running:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                number = running.pop(future)
-                if (result := future.result()) is _NoContext:
-                    running[submit(_run, function, tasks[number], self._context)] = number
-                else:
-                    yield number, result
+        # Pickled at once, since a task that runs here may touch what it shares with the others.
+        calls = (cloudpickle.dumps((function, task)) for task in tasks)
+        left = {self._threads.submit(self._on_a_worker, call): n for n, call in enumerate(calls)}
+        while left:
+            for future in [future for future in left if future.done()]:
+                yield left.pop(future), future.result()
+            if self._helping and (mine := next(filter(Future.cancel, left), None)):
+                number = left.pop(mine)
+                yield number, function(self._context, tasks[number])
+            else:
+                wait(left, return_when=FIRST_COMPLETED)
 
     def close(self) -> None:
-        self._executor.shutdown(kill_workers=True)
+        with self._lock:
+            self._closed.set()
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._drop(self._executor)
 
+    def _start(self, delay: float) -> None:
+        if not self._closed.wait(delay):
+            self._on_a_worker(None, self._pickled)
 
-@cache  # one watcher is enough
-def exit_with_parent(parent: int) -> None:
-    """End this process when `parent` is gone: nothing else does after a SIGKILL."""
+    def _on_a_worker(self, call: bytes | None, context: bytes | None = None) -> Any:
+        """The context travels with a task, to each worker that lacks it. As an argument of a
+        worker's start it would fill a pipe, and block for ever if that worker died first."""
+        for _ in range(1 + RETRIES):
+            with self._lock:
+                if self._closed.is_set():
+                    return None
+                executor = self._executor = self._executor or WorkerPool(self._count)
+            try:
+                if (result := executor.submit(_run, call, context).result()) is _NoContext:
+                    return executor.submit(_run, call, self._pickled).result()
+                return result
+            except (BrokenExecutor, ShutdownExecutorError) as error:
+                reason = " ".join(str(error).split())
+                self._drop(executor)
+        raise UserError(f"a worker died {1 + RETRIES} times in a row on the same work. {reason}")
 
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _prepare_worker(parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the coordinator decides what Ctrl-C means
-    exit_with_parent(parent)
+    def _drop(self, executor: WorkerPool | None) -> None:
+        with self._lock:
+            if executor and executor is self._executor:
+                executor.kill()
+                self._executor = None
 
 
 class _NoContext:
     """A worker's answer to a task that it cannot run yet."""
 
 
-def _run(function: Callable[[Any, Any], Any], task: Any, context: bytes | None = None) -> Any:
+def _run(call: bytes | None, context: bytes | None) -> Any:
     global _context
     if _context is None:
         if context is None:
             return _NoContext
         _context = cloudpickle.loads(context)
+    if call is None:
+        return None
+    function, task = cloudpickle.loads(call)
     return function(_context, task)

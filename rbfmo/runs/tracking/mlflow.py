@@ -1,35 +1,32 @@
-"""Runs and sweeps in MLflow."""
+"""What of runs and sweeps goes to MLflow, and when."""
 
 from __future__ import annotations
 
-import re
-import tempfile
+import os
 import time
-import warnings
-import zlib
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor, Future
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rbfmo.errors import OutageError
 from rbfmo.runs.config import flatten
 from rbfmo.runs.tracking.base import Tracker, Tracking, Warn
-from rbfmo.runs.tracking.signature import signature
-from rbfmo.runs.tracking.store import brief, connect, experiment_id, required
+from rbfmo.runs.tracking.records import PROGRESS, Point, Record, open_record
+from rbfmo.runs.tracking.signature import served
+from rbfmo.runs.tracking.store import brief, required
 
 if TYPE_CHECKING:
-    from mlflow import MlflowClient
-
     from rbfmo.config.job import Job
     from rbfmo.evolution.search import Search
     from rbfmo.evolution.state import State
     from rbfmo.reporting.outcome import Outcome, StoredModel
     from rbfmo.runs.folder import RunFolder
 
-_STATUSES = {"finished": "FINISHED", "interrupted": "KILLED", "failed": "FAILED"}
 _FLUSH_SECONDS = 10.0  # one call costs more than a generation, so metrics go in batches
-_PROGRESS = "search/evaluations"  # the last metric of each generation: it shows what has arrived
+_FIGURES = ("score", "hypervolume", "evaluations", "migrations", "search_seconds")
 _FILES = (
     "front.csv",
     "evaluations.csv",
@@ -39,6 +36,8 @@ _FILES = (
     "config.yaml",
     "summary.json",
     "report.html",
+    "plots",
+    "models",
 )
 
 
@@ -47,84 +46,96 @@ class Mlflow(Tracking):
     experiment: str = "rbfmo"
     directory: str = "."  # where the default store is
 
-    def open(self, job: Job, folder: RunFolder, warn: Warn) -> Tracker:
-        with required():
-            from mlflow.entities import Param
+    @property
+    def _home(self) -> Path:
+        return Path(self.directory).absolute()
 
-            client = self._connect()
-            tags = {**job.origin.choices, "folder": str(folder.path)}
-            if job.origin.mlflow_parent_id:
-                tags["mlflow.parentRunId"] = job.origin.mlflow_parent_id
-            run = self._start(client, job.name, folder.summary()["mlflow_run_id"], tags)
-            folder.update(mlflow_run_id=run.info.run_id)
-            params = {_key(key): str(value) for key, value in flatten(job.settings).items()}
-            # A parameter cannot change, so a resumed run keeps its first values; config.yaml has
-            # the rest.
-            new = [Param(key, value) for key, value in params.items() if key not in run.data.params]
-            client.log_batch(run.info.run_id, params=new)
-            return _RunTracker(client, run.info.run_id, folder, warn)
+    def open(self, job: Job, folder: RunFolder, warn: Warn, clerk: Executor) -> Tracker:
+        tags = {**job.origin.choices, "folder": str(folder.path)}
+        if job.origin.mlflow_parent_id:
+            tags["mlflow.parentRunId"] = job.origin.mlflow_parent_id
+        settings = {key: str(value) for key, value in flatten(job.settings).items()}
+        run = (self._home, self.experiment, job.name, folder.summary()["mlflow_run_id"])
+        with required():
+            opening = clerk.submit(open_record, *run, tags, settings)
+        tracker = _RunTracker(opening, clerk, folder, warn)
+        # A server may well be down, and then no work should begin. The default store seldom fails.
+        if opening.done() or os.getenv("MLFLOW_TRACKING_URI"):
+            tracker.wait()
+        return tracker
 
     def open_parent(self, name: str, parent_id: str | None) -> str:
-        with required():
-            return str(self._start(self._connect(), name, parent_id, {}).info.run_id)
+        return open_record(self._home, self.experiment, name, parent_id, {}, {}).run_id
 
     def attach(
         self, parent_id: str, files: Sequence[Path], statuses: Mapping[str | None, str], warn: Warn
     ) -> None:
         try:
-            client = self._connect()
-            for file in files:
-                client.log_artifact(parent_id, str(file))
+            Record(self._home, parent_id).add(files=files)
             for run_id, status in statuses.items():
                 if run_id:
-                    client.set_terminated(run_id, _STATUSES[status])
-        except Exception as error:
-            warn(f"Could not update the sweep in MLflow: {brief(error)}")
-
-    def _connect(self) -> MlflowClient:
-        return connect(Path(self.directory).absolute())
-
-    def _start(
-        self, client: MlflowClient, name: str, run_id: str | None, tags: dict[str, str]
-    ) -> Any:
-        """Reopen the run, or make a new one if this store does not have it."""
-        experiment = experiment_id(client, self.experiment)
-        if run_id and (
-            found := client.search_runs([experiment], f"attributes.run_id = '{run_id}'")
-        ):
-            client.update_run(run_id, "RUNNING")
-            return found[0]
-        name = f"{name[:200]} ({datetime.now():%b %d %H:%M:%S})"
-        return client.create_run(
-            experiment, tags={_key(k): v for k, v in tags.items()}, run_name=name
-        )
+                    Record(self._home, run_id).add(status=status)
+        except OutageError as error:
+            warn(f"Could not update the sweep in MLflow: {error}")
 
 
 class _RunTracker(Tracker):
-    def __init__(self, client: MlflowClient, run_id: str, folder: RunFolder, warn: Warn) -> None:
-        self._client, self._run_id, self._folder, self._warn = client, run_id, folder, warn
-        logged = client.get_metric_history(run_id, _PROGRESS)
-        self._next_generation = max((metric.step for metric in logged), default=-1) + 1
+    def __init__(
+        self, opening: Future[Record], clerk: Executor, folder: RunFolder, warn: Warn
+    ) -> None:
+        self._opening, self._clerk, self._folder, self._warn = opening, clerk, folder, warn
+        self._sent = 0  # generations
+        self._model: StoredModel | None = None
+        self._serving: Future[None] | None = None
         self._flush_due = time.monotonic() + _FLUSH_SECONDS
+        opening.add_done_callback(self._note_id)
+
+    def _note_id(self, opening: Future[Record]) -> None:
+        """At once, so that a run which is killed goes on in the same record."""
+        with suppress(Exception):  # `wait` and `close` report it
+            self._folder.update(mlflow_run_id=opening.result().run_id)
+
+    def wait(self) -> None:
+        with required():
+            self._opening.result()
 
     def update(self, search: Search, state: State) -> None:
+        if not self._opening.done():
+            return
+        self.wait()
         if time.monotonic() >= self._flush_due:
             try:
-                self._log_history(search, state)
+                self._send(self._news(search, state)).result()
+                self._sent = len(state.history)
                 self._flush_due = time.monotonic() + _FLUSH_SECONDS
             except Exception as error:
                 self._warn(f"MLflow failed, and the search goes on without it: {brief(error)}")
                 self._flush_due = float("inf")
 
+    def serve(self, model: StoredModel) -> None:
+        self._model = model
+        if self._opening.done():
+            with suppress(Exception):  # `close` tries again, and reports it
+                self._serving = self._send(model=served(model))
+
     def close(
         self, status: str, search: Search, state: State | None, outcome: Outcome | None
     ) -> bool:
+        if self._opening.exception():
+            return False
         try:
-            if state:
-                self._log_history(search, state)
+            run_id, files = self._opening.result().run_id, []
+            self._folder.update(mlflow_run_id=run_id)
+            points = self._news(search, state) if state else []
             if state and outcome:
-                self._log_results(state, outcome)
-            self._client.set_terminated(self._run_id, _STATUSES[status])
+                summary = self._folder.summary()
+                figures = {name: summary[name] for name in _FIGURES} | dict(outcome.metrics)
+                points += [(name, value, state.generation) for name, value in figures.items()]
+                files = [file for name in _FILES if (file := self._folder.path / name).exists()]
+            if outcome and self._model:
+                (self._serving or self._send(model=served(self._model))).result()
+                self._folder.update(model_uri=f"runs:/{run_id}/model")
+            self._send(points, files, status=status).result()
         except Exception as error:
             self._warn(
                 f"MLflow failed: {brief(error)}. The run's folder is whole; `rbfmo resume` logs it."
@@ -132,9 +143,13 @@ class _RunTracker(Tracker):
             return False
         return True
 
-    def _log_history(self, search: Search, state: State) -> None:
-        points: list[tuple[str, float | None, int]] = []
-        for step in range(self._next_generation, len(state.history)):
+    def _send(self, *parts: Any, **named: Any) -> Future[None]:
+        return self._clerk.submit(self._opening.result().add, *parts, **named)
+
+    def _news(self, search: Search, state: State) -> list[Point]:
+        """The metrics of the generations that MLflow lacks."""
+        points: list[Point] = []
+        for step in range(max(self._sent, self._opening.result().generations), len(state.history)):
             for island, record in zip(search.plan.specialities, state.history[step], strict=True):
                 points.append((f"islands/{island.name}/hypervolume", record.hypervolume, step))
                 if record.best is not None:
@@ -146,62 +161,6 @@ class _RunTracker(Tracker):
                         (f"islands/{island.name}/best_{n}", s * b, step) for n, s, b in shown
                     ]
             points.append(
-                (_PROGRESS, sum(record.evaluations for record in state.history[step]), step)
+                (PROGRESS, sum(record.evaluations for record in state.history[step]), step)
             )
-        self._log_metrics(points)
-        self._next_generation = len(state.history)
-
-    def _log_results(self, state: State, outcome: Outcome) -> None:
-        summary, path = self._folder.summary(), self._folder.path
-        figures = {
-            name: summary[name]
-            for name in ("score", "hypervolume", "evaluations", "migrations", "search_seconds")
-        }
-        self._log_metrics(
-            [
-                (name, value, state.generation)
-                for name, value in {**figures, **outcome.metrics}.items()
-            ]
-        )
-        for name in _FILES:
-            if (path / name).exists():
-                self._client.log_artifact(self._run_id, str(path / name))
-        for name in ("plots", "models"):
-            if (path / name).exists():
-                self._client.log_artifacts(self._run_id, str(path / name), name)
-        if outcome.models and outcome.recommended is not None:
-            self._log_model(outcome.models[outcome.recommended])
-            self._folder.update(model_uri=f"runs:/{self._run_id}/model")
-
-    def _log_model(self, model: StoredModel) -> None:
-        """The pyfunc wraps the exported Python, so it is served without rbfmo installed."""
-        import mlflow
-
-        # MLflow warns that it has no example of the input, which would be a row of the user's.
-        with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
-            source, saved = Path(scratch, "exported.py"), Path(scratch, "model")
-            source.write_text(model.export("python"), encoding="utf-8")
-            mlflow.pyfunc.save_model(
-                str(saved),
-                python_model=str(Path(__file__).with_name("served_model.py")),
-                signature=signature(model),
-                artifacts={"source": source.as_uri()},
-                pip_requirements=[f"mlflow=={mlflow.__version__}"],
-            )
-            self._client.log_artifacts(self._run_id, str(saved), "model")
-
-    def _log_metrics(self, points: Sequence[tuple[str, float | None, int]]) -> None:
-        from mlflow.entities import Metric
-
-        now = int(time.time() * 1000)
-        metrics = [
-            Metric(_key(k), float(v), now, int(step)) for k, v, step in points if v is not None
-        ]
-        self._client.log_batch(self._run_id, metrics=metrics)
-
-
-def _key(name: str) -> str:
-    """MLflow treats a key as a path, and one that it forbids would lose its whole batch."""
-    forbidden = r"[^\w \-./]|^[./]|(?<=[./])[./]|[./ ]$|_(?=x[0-9A-F]+_)"
-    key = re.sub(forbidden, lambda found: f"_x{ord(found[0]):X}_", name)
-    return key if len(key) <= 250 else f"{key[:240]}_{zlib.crc32(name.encode()):08x}"
+        return points

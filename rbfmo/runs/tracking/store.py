@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote, urlparse
@@ -44,6 +45,12 @@ _ENVIRONMENT = {
 def configure() -> None:
     for name, value in _ENVIRONMENT.items():
         os.environ.setdefault(name, value)
+
+
+def load(*, with_database: bool) -> None:
+    """Import what the first call would."""
+    configure()
+    import_module("mlflow.store.tracking.sqlalchemy_store" if with_database else "mlflow")
 
 
 def connect(directory: Path) -> MlflowClient:
@@ -114,6 +121,8 @@ def required() -> Iterator[None]:
 
 def brief(error: Exception) -> str:
     """One line. Libraries quote an address in many ways, so none is shown that has a password."""
+    if isinstance(error, OutageError):
+        return str(error)
     if re.search("(?i)@|pass|pwd|token", uri := os.environ.get("MLFLOW_TRACKING_URI", "")):
         hint = "" if "://" in uri else "; the address needs a scheme, such as http://"
         return f"{type(error).__name__}, whose text may hold a password{hint}"
@@ -132,7 +141,7 @@ def experiment_id(client: MlflowClient, name: str) -> str:
             if (experiment := client.get_experiment_by_name(name)) is None:
                 raise  # otherwise a parallel job was quicker
     if experiment.lifecycle_stage == "deleted":
-        raise UserError(
+        raise OutageError(
             f"tracking.experiment: {name!r} was deleted in MLflow; restore it, "
             "or choose another name"
         )
