@@ -9,8 +9,7 @@ import pandas as pd
 
 from benchmarks.harness import on_all_cores, search, show
 from rbfmo.evolution.engines.serial import Serial
-from rbfmo.reporting.outcome import Section
-from rbfmo.reporting.page import chart
+from rbfmo.reporting.charts import chart
 
 FRESH_SEEDS = range(5)  # the study's own seeds are drawn from 2^31
 
@@ -56,7 +55,7 @@ def main() -> None:
         axes.set(xlabel="grid points by λ, then w6, then crossover", ylabel="ten-fold loss")
         axes.legend()
 
-    (arguments.figures / "tuning_figure_1.png").write_bytes(chart(Section("", draw=figure)))
+    (arguments.figures / "tuning_figure_1.png").write_bytes(chart(figure, "png"))
 
 
 if __name__ == "__main__":

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.harness import show
-from rbfmo.reporting.outcome import Section
-from rbfmo.reporting.page import chart
+from rbfmo.reporting.charts import chart
 from rbfmo.runs.comparison.block import Block
 from rbfmo.runs.comparison.charts import Charts
 from rbfmo.runs.comparison.statistics import ALPHA, holm, two_sample_test
@@ -131,9 +130,7 @@ def main() -> None:
         ("island_figure_3", [X1, X2, MIXED, *(f"p1 / {interval}" for interval in INTERVALS)]),
         ("island_figure_4", [f"p{n} / {interval}" for n in range(1, 5) for interval in (40, 5)]),
     ):
-        (arguments.figures / f"{name}.png").write_bytes(
-            chart(Section(name, draw=partial(figure, names)))
-        )
+        (arguments.figures / f"{name}.png").write_bytes(chart(partial(figure, names), "png"))
 
 
 if __name__ == "__main__":

@@ -12,3 +12,4 @@ problem:
   refit: true
   max_units: null
   max_parameters: null
+  max_interaction: null

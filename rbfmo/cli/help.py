@@ -19,8 +19,10 @@ Run
                                for an outside program, problem=simulator in your YAML
 
 Then
-  rbfmo predict MODEL.json FILE      score new rows
-  rbfmo export MODEL.json --to python|c|sql
+  rbfmo explain MODEL.json [FILE]    what it has found, or each row's reasons
+  rbfmo predict MODEL.json FILE      predict new rows
+  rbfmo score MODEL.json FILE        check it on rows whose target is known
+  rbfmo export MODEL.json --to python|c|sql|excel [--output FILE]
   rbfmo compare SWEEP_DIR            which variants differ
   rbfmo resume RUN_DIR               continue or extend a run or a sweep
   rbfmo ui                           browse this folder's runs in MLflow
@@ -31,6 +33,7 @@ Common settings (KEY=VALUE; add --cfg job to see them all)
   data.time=COLUMN         validate on later rows
   data.weight=COLUMN       how much each row counts
   problem.costs=balanced   make a rare class count as much as a common one
+  problem.max_interaction=1   a network whose effects simply add up
   data.keep=[a,b]          keep far-out cells, or row numbers, in these columns
   data.test_path=FILE      rows for a final, independent figure
   data.folds=10            cross-validate the whole search

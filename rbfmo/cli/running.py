@@ -125,7 +125,10 @@ def watched(path: Path, work: Callable[[Verbose], float]) -> float:
     if (path / "report.html").exists():
         say(f"  Report:   {shown(path / 'report.html')}")
     if (path / "model.json").exists():
-        say(f"  Predict:  rbfmo predict {shown(path / 'model.json')} FILE")
+        model = shown(path / "model.json")
+        say(f"  Explain:  rbfmo explain {model}")
+        say(f"  Predict:  rbfmo predict {model} FILE")
+        say(f"  Export:   rbfmo export {model} --to excel --output model.xlsx")
     if not (summary := RunFolder(path).summary()).get("logged"):
         say(f"  Log it:   {resume_command(path)}")
     elif summary["mlflow_run_id"]:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from rbfmo.reporting.display import Display
-    from rbfmo.reporting.outcome import Outcome
+    from rbfmo.reporting.outcome import Outcome, Section
 
 _MAX_ROWS, _MAX_COLUMNS = 20, 7
 _MARK = "<- recommended"
@@ -39,16 +39,13 @@ def show_table(frame: pd.DataFrame, max_rows: int = _MAX_ROWS) -> None:
 
     shown = display(frame)
     count, columns = len(shown.rows), _fitting_columns(shown)
-    chosen = (
-        {round(step * (count - 1) / (max_rows - 1)) for step in range(max_rows)} if count else set()
-    )
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name, numeric in list(zip(shown.names, shown.numeric, strict=True))[:columns]:
         heading = name.replace("_", "\n", 1) if numeric else name
         table.add_column(
             printable(heading), justify="right" if numeric else "left", overflow="fold"
         )
-    for row in sorted(chosen if shown.marked is None else chosen | {shown.marked}):
+    for row in shown.some(max_rows):
         cells = [printable(cell) for cell in shown.rows[row][:columns]]
         marked = row == shown.marked
         table.add_row(*cells, *([_MARK] if marked else []), style="bold green" if marked else None)
@@ -57,6 +54,15 @@ def show_table(frame: pd.DataFrame, max_rows: int = _MAX_ROWS) -> None:
         say(
             f"({table.row_count} of {count} rows shown; the files have every row and column)", "dim"
         )
+
+
+def show_sections(sections: Sequence[Section]) -> None:
+    for section in sections:
+        say(f"\n{section.title}", "bold")
+        if section.table is not None:
+            show_table(section.table, max_rows=100)
+        if section.text:
+            say(section.text)
 
 
 def _fitting_columns(shown: Display) -> int:
@@ -124,12 +130,7 @@ class Verbose(Quiet):
         self.close()
         say("")
         show_table(outcome.table)
-        for section in outcome.highlights:
-            say(f"\n{section.title}", "bold")
-            if section.table is not None:
-                show_table(section.table, max_rows=100)
-            if section.text:
-                say(section.text)
+        show_sections([*outcome.highlights, *outcome.findings()])
 
     def close(self) -> None:
         if self._stage:

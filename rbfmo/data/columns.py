@@ -1,5 +1,6 @@
 """A column of the schema: its kind, and all that training decided about its cells."""
 
+import math
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -8,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from rbfmo.arrays import Array
-from rbfmo.data.cells import Convention, category_key
+from rbfmo.data.cells import UNSEEN, Convention, category_key
 from rbfmo.data.patterns import MISSING, MISSING_NUMBER, as_numbers
 
 Kind = Literal["number", "date", "text"]
@@ -58,6 +59,18 @@ class Column:
             shares = zip(levels.tolist(), (counts / counts.sum()).tolist(), strict=True)
             column = replace(column, shares=tuple(shares))
         return column
+
+    def text(self, value: float) -> str:
+        """A cell for people to read, with enough digits for a hundredth of the range."""
+        if math.isnan(value):
+            return "blank"
+        if self.kind == "text":
+            return "unseen" if value == UNSEEN else self.categories[int(value)]
+        width = (self.high or 0.0) - (self.low or 0.0)
+        if self.kind == "date":
+            return moment(value).isoformat(" ", "minutes")[: 10 if width > 10 else None]
+        digits = max(3, 2 + math.ceil(math.log10(abs(value) / width + 1e-9))) if width else 6
+        return f"{float(f'{value:.{digits}g}'):.12g}"
 
     @cached_property
     def labels(self) -> dict[str, float]:

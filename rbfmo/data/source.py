@@ -137,21 +137,29 @@ class DataSource(FileFormat):
     def _with_test(self, dataset: Dataset, path: str) -> Dataset:
         schema = dataset.schema
         table = self._read(path, schema.expected)
-        name = schema.locate(schema.target, table)
-        target = encode_column(table, name, schema.target)
-        if schema.target.kind == "text" and (target == UNSEEN).any():
-            row = table.frame.index[np.argmax(target == UNSEEN)]
-            raise table.bad_cell(name, row, "is a class that no training row has")
-        weight = self.weight and table.lookup(self.weight)
-        weights = _weights(table, weight, schema.target) if weight else None
-        test = Rows(schema.encode(table), target, weights=weights)
-        test = test[~np.isnan(target) & (True if weights is None else weights > 0)]
-        if not len(test):
-            raise UserError(f"data.test_path: {table.source} has no row with a target")
+        test = labelled_rows(schema, table, self.weight and table.lookup(self.weight))[0]
         note = f"Read {len(test):,} test rows."
-        if dropped := len(target) - len(test):
-            note += f" Dropped {dropped} more, which have no target{' or weight' * bool(weight)}."
+        if dropped := len(table.frame) - len(test):
+            lacking = "target" if test.weights is None else "target or weight"
+            note += f" Dropped {dropped} more, which have no {lacking}."
         return replace(dataset, test=test, notes=[*dataset.notes, note, *table.notes])
+
+
+def labelled_rows(
+    schema: Schema, table: Table, weight: str | None, needed: set[int] | None = None
+) -> tuple[Rows, Indices]:
+    """A new table's rows that have a target and any weight, and their numbers in the file."""
+    name = schema.locate(schema.target, table)
+    target = encode_column(table, name, schema.target)
+    if schema.target.kind == "text" and (target == UNSEEN).any():
+        row = table.frame.index[np.argmax(target == UNSEEN)]
+        raise table.bad_cell(name, row, "is a class that no training row has")
+    weights = _weights(table, weight, schema.target) if weight else None
+    kept = ~np.isnan(target) & (True if weights is None else weights > 0)
+    if not kept.any():
+        raise UserError(f"{table.source} has no row with a target")
+    rows = Rows(schema.encode(table, needed), target, weights=weights)
+    return rows[kept], table.frame.index[kept].to_numpy()
 
 
 def _without_wild(

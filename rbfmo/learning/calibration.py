@@ -6,7 +6,7 @@ import numpy as np
 
 from rbfmo.arrays import Array
 from rbfmo.data.dataset import Rows
-from rbfmo.learning.importance import effects
+from rbfmo.learning.importance import total_effects
 from rbfmo.learning.intervals import Curve, Intervals, Reach
 from rbfmo.learning.linear_fits import ridge
 from rbfmo.learning.model import Model
@@ -18,6 +18,7 @@ _ROWS_PER_CURVE, _MAX_CURVES = 60, 10  # on inputs, the most important first
 _KNOTS, _MAX_CATEGORIES = 4, 12
 _PENALTIES = np.geomspace(1, 1e4, 9)
 _SOFTENING = 0.3  # of the mean residual; without it the log would heed the tiny ones most
+_RELIANCE_ROWS, _CELLS = (16, 256), 1_000_000
 _GAP = 0.05  # of an input's range: a wider stretch without values is a gap
 
 
@@ -36,7 +37,7 @@ class Calibration:
         assert isinstance(task, Numbers)
         centres = task.linked(predicted)
         residuals = factor * (task.linked(held.target) - centres)
-        reliance = effects(model, self._rows)
+        reliance = self._reliance(model, task)
         reaches = tuple(self._reach(model, column, effect) for column, effect in reliance.items())
         columns = [
             n for n in reliance if len(model.schema.inputs[n].categories) <= _MAX_CATEGORIES
@@ -53,6 +54,12 @@ class Calibration:
         counts = held.counts[order]
         ranks = (counts.cumsum() + (1 - counts) / 2) / (len(held) + 1)
         return replace(intervals, quantiles=_short(np.interp(_LEVELS, ranks, scores[order])))
+
+    def _reliance(self, model: Model, task: Numbers) -> dict[int, float]:
+        inputs, used = self._rows.inputs, sorted(model.used_inputs)
+        count = np.clip(_CELLS // (len(used) * inputs.shape[1] + 1), *_RELIANCE_ROWS)
+        own, other = inputs[np.random.default_rng(0).integers(len(inputs), size=(2, count))]
+        return total_effects(lambda rows: task.linked(model.expected(rows)), own, other, used)
 
     def _reach(self, model: Model, column: int, effect: float) -> Reach:
         if model.schema.inputs[column].kind == "text":

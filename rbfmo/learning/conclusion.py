@@ -16,12 +16,13 @@ from rbfmo.learning.candidates import Candidate, Front, counterpart, measured
 from rbfmo.learning.choice import choose, leads
 from rbfmo.learning.family import Family
 from rbfmo.learning.model import Model
+from rbfmo.learning.profile import Profile, profile_of
 from rbfmo.learning.promise import Promise
 from rbfmo.learning.scores import scores
 from rbfmo.learning.tasks import Forecast, Numbers
 from rbfmo.learning.validation import HeldOut
 from rbfmo.learning.verdict import Comparison, Verdict
-from rbfmo.reporting.outcome import Outcome
+from rbfmo.reporting.outcome import Outcome, Section
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,16 @@ class Check:
     train: Rows
     front: Front
     held: Rows
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learned(Outcome):
+    verdict: Verdict  # on the recommended model
+    held: tuple[Rows, Forecast]  # by the folds' models that stand for it
+
+    def findings(self) -> Sequence[Section]:
+        paragraphs = self.verdict.model.explanation.in_brief()
+        return [Section("Findings", "\n".join(paragraphs))] if paragraphs else []
 
 
 class Conclusion:
@@ -60,7 +71,7 @@ class Conclusion:
         self._scale = (train.deviation(train.target) or 1.0) if numbers else None
         self._calibration = Calibration(family.rows, self._held.rows) if numbers else None
 
-    def outcome(self, method: str) -> Outcome:
+    def outcome(self, method: str) -> Learned:
         """`method` says how the rows were held out."""
         candidates, held = self._candidates, self._held
         chosen, selection = self._choose(candidates, np.ones(len(held.rows), bool))
@@ -68,10 +79,14 @@ class Conclusion:
         shown = [n for n, c in enumerate(candidates) if not c.is_baseline or n == chosen]
         shown.sort(key=lambda n: candidates[n].size)
         models, rows = {}, {}
+        profile = self._profile(
+            {column for n in shown for column in candidates[n].model.used_inputs}
+        )
         for n in shown:
             forecast = self._forecast(n)
             promise = self._promise(candidates[n], forecast)
-            models[n] = replace(candidates[n].model, promise=promise)
+            model = candidates[n].model
+            models[n] = replace(model, promise=promise, profile=profile.only(model.used_inputs))
             rows[n] = self._row(candidates[n], forecast, promise.error, selection[n])
         forecast, model = self._forecast(chosen), models[chosen]
         verdict = Verdict(
@@ -82,13 +97,15 @@ class Conclusion:
             self._scale,
         )
         described = self._family.describe(model, held.rows, forecast.predicted)
-        return Outcome(
+        return Learned(
             pd.DataFrame(rows.values()).assign(recommended=np.equal(shown, chosen)),
             score=rows[chosen]["validation_error"],
             models=list(models.values()),
             recommended=shown.index(chosen),
             metrics=rows[chosen] | verdict.metrics(),
             highlights=[*described, *verdict.sections()],
+            verdict=verdict,
+            held=(held.rows, forecast),
         )
 
     def fold_errors(self) -> list[float]:
@@ -127,6 +144,14 @@ class Conclusion:
         linear = family.linear(self._baselines.linear(family.rows))
         return linear, None if front[0].is_constant else family.constant()
 
+    def _profile(self, columns: set[int]) -> Profile:
+        family = self._family
+        return replace(
+            profile_of(family.schema, family.rows, columns),
+            constant=tuple(family.task.constant(family.rows).tolist()),
+            weighted=self._dataset.train.weights is not None,
+        )
+
     def _promise(self, candidate: Candidate, forecast: Forecast) -> Promise:
         rows = self._family.rows
         lacking = 1 - fmean(len(check.train) for check in self._checks) / len(rows)
@@ -153,7 +178,7 @@ class Conclusion:
         }
         if isinstance(task, Numbers):
             return row
-        held = scores(candidate.model, forecast, self._held.rows)
+        held = scores(task, self._family.schema.target, forecast, self._held.rows)
         return row | {f"validation_{name}": held[name] for name in ("log_loss", "auc")}
 
     def _on_test_rows(self, model: Model) -> Comparison | None:
@@ -164,4 +189,6 @@ class Conclusion:
 
 
 def _compared(model: Model, rows: Rows, *forecasts: Forecast) -> Comparison:
-    return Comparison(len(rows), *(scores(model, forecast, rows) for forecast in forecasts))
+    return Comparison(
+        len(rows), *(scores(model.task, model.schema.target, f, rows) for f in forecasts)
+    )

@@ -101,11 +101,7 @@ class Family(SearchProblem[Genome]):
 
     def describe(self, model: Any, checked: Rows, predicted: Array) -> list[Section]:
         """Show a model to a person. `predicted` is for `checked`, by models that never saw them."""
-        sizes = ", ".join(
-            f"{count} {name.removesuffix('s' * (count == 1))}"
-            for name, count in model.sizes.items()
-        )
-        return [Section("Recommended model", f"{sizes}.")]
+        return [Section("Recommended model", f"{model.size_text}.")]
 
     def report(self, model: Any, rows: Rows) -> list[Section]:
         """Further parts of `report.html`."""

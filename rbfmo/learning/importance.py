@@ -1,26 +1,51 @@
-"""How much a model relies on each of its inputs."""
+"""How much a function relies on each of its inputs, and on pairs of them.
+
+Both measures change cells of `own` rows into those of `other` rows, which are (rows, inputs).
+The function gives (rows, outputs), and the outputs' variances are added up.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import combinations
 
 import numpy as np
 
-from rbfmo.data.dataset import Rows
-from rbfmo.learning.model import Model
-from rbfmo.learning.tasks import Numbers
+from rbfmo.arrays import Array
 
-_ROWS, _FEWEST_ROWS, _CELLS = 256, 16, 1_000_000
+Function = Callable[[Array], Array]
 
 
-def effects(model: Model, rows: Rows) -> dict[int, float]:
-    """The deviation of the output that is due to each input in use, the largest first.
+def total_effects(
+    function: Function, own: Array, other: Array, columns: Sequence[int]
+) -> dict[int, float]:
+    """The deviation of the output that is due to each column, the largest first.
 
-    It is the root of Sobol's total effect, by Jansen's estimator: half the mean squared change when
-    the cell is that of another row.
+    It is the root of Sobol's total effect, by Jansen's estimator: half the mean squared change.
     """
-    task, used = model.task, sorted(model.used_inputs)
-    assert isinstance(task, Numbers)
-    count = np.clip(_CELLS // (len(used) * rows.inputs.shape[1] + 1), _FEWEST_ROWS, _ROWS)
-    own, other = rows.inputs[np.random.default_rng(0).integers(len(rows), size=(2, count))]
-    changed = np.tile(own, (len(used) + 1, 1, 1))
-    changed[np.arange(len(used)), :, used] = other[:, used].T
-    outputs = task.linked(model.predict_encoded(np.concatenate(changed))).reshape(-1, count)
-    sizes = np.sqrt(np.mean((outputs[:-1] - outputs[-1]) ** 2, axis=1) / 2)
-    return dict(sorted(zip(used, sizes.tolist(), strict=True), key=lambda pair: -pair[1]))
+    plain, *changed = _with_swaps(function, own, other, [(), *((n,) for n in columns)])
+    sizes = (float(np.sqrt(np.sum((each - plain) ** 2) / len(own) / 2)) for each in changed)
+    return dict(sorted(zip(columns, sizes, strict=True), key=lambda pair: -pair[1]))
+
+
+def joint_shares(
+    function: Function, own: Array, other: Array, columns: Sequence[int]
+) -> dict[tuple[int, ...], float]:
+    """The share of the output's variance that needs both columns of a pair, the largest first.
+
+    It is the total interaction index, by the estimator of Liu and Owen (2006).
+    """
+    pairs = list(combinations(columns, 2))
+    swaps = [(), *((n,) for n in columns), *pairs]
+    at = dict(zip(swaps, _with_swaps(function, own, other, swaps), strict=True))
+    variance = at[()].var(axis=0).sum() or 1.0
+    squares = (np.sum((at[a, b] - at[a,] - at[b,] + at[()]) ** 2) / len(own) for a, b in pairs)
+    shares = (float(square / 4 / variance) for square in squares)
+    return dict(sorted(zip(pairs, shares, strict=True), key=lambda pair: -pair[1]))
+
+
+def _with_swaps(
+    function: Function, own: Array, other: Array, swaps: Sequence[tuple[int, ...]]
+) -> Array:
+    changed = np.tile(own, (len(swaps), 1, 1))
+    for rows, columns in zip(changed, swaps, strict=True):
+        rows[:, list(columns)] = other[:, list(columns)]
+    return function(np.concatenate(changed)).reshape(len(swaps), len(own), -1)

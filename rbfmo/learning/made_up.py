@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 
 from rbfmo.arrays import Array
 from rbfmo.data.dataset import Rows
+from rbfmo.learning.tasks import Task
 
 _SOURCE_ROWS = 2_000
 _NEIGHBOURS, _SWAPPED = 15, 0.35  # a row takes this share of its cells from one of its nearest
@@ -20,6 +21,11 @@ class Lesson(NamedTuple):
     inputs: Array
     expected: Array  # the teacher's answers, as (rows, 1 or classes): a number, or probabilities
     weights: Array  # beside real rows, whose mean weight is 1
+
+    def after(self, rows: Rows, task: Task) -> "Lesson":
+        """The real rows, and then these."""
+        real = (rows.inputs, task.answers(rows.target), rows.counts)
+        return Lesson(*map(np.concatenate, zip(real, self, strict=True)))
 
 
 def rows_between(rows: Rows, columns: Sequence[int], count: int, seed: int) -> tuple[Array, Array]:

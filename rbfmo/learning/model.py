@@ -5,10 +5,10 @@ from __future__ import annotations
 import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal, overload
 
 import numpy as np
 import pandas as pd
@@ -18,13 +18,19 @@ from pydantic import ConfigDict, NonNegativeInt, TypeAdapter, with_config
 from rbfmo.arrays import Array
 from rbfmo.config import migrations
 from rbfmo.config.names import NAMES
+from rbfmo.data.dataset import Rows
 from rbfmo.data.schema import Schema
 from rbfmo.data.stand_ins import StandIns, averaged
 from rbfmo.data.table import Table, as_table
 from rbfmo.errors import UserError
 from rbfmo.exports import blanks
 from rbfmo.exports.expression import Term, columns_of, evaluate
+from rbfmo.exports.plain import name_text, to_plain
 from rbfmo.exports.program import Program, probability_name
+from rbfmo.learning.explaining.explanation import Explanation
+from rbfmo.learning.explaining.reasons import reasons
+from rbfmo.learning.explaining.subject import Subject
+from rbfmo.learning.profile import Profile, guessed_profile
 from rbfmo.learning.promise import Promise
 from rbfmo.learning.tasks import Classes, Forecast, Numbers, Task
 from rbfmo.storage import reading, stamp, write_json
@@ -44,11 +50,17 @@ class Model(ABC):
     schema: Schema
     task: Task
     promise: Promise | None = None
+    profile: Profile | None = field(default=None, repr=False)
 
     @property
     @abstractmethod
     def sizes(self) -> dict[str, int]:
         """The size columns of `front.csv`. The last one counts what was fitted to the rows."""
+
+    @property
+    def size_text(self) -> str:
+        sizes = self.sizes.items()
+        return " and ".join(f"{n} {name.removesuffix('s' * (n == 1))}" for name, n in sizes)
 
     @abstractmethod
     def expressions(self) -> Sequence[Term]:
@@ -69,6 +81,10 @@ class Model(ABC):
     def reason_formulas(self) -> dict[str, Term]:
         """More outputs for the exports."""
         return {}
+
+    def tally(self, rows: Rows) -> pd.DataFrame | None:
+        """For `rbfmo score`: how many rows each part of the model took, and how it did."""
+        return None
 
     @cached_property
     def used_inputs(self) -> set[int]:
@@ -138,6 +154,28 @@ class Model(ABC):
         columns = {**columns, **self.reasons(values), "warning": np.array(warnings, object)}
         return pd.DataFrame(columns, index=table.frame.index)
 
+    def explain(self, X: Any = None) -> Any:
+        """An `Explanation` of the model or, for rows, a table of each one's reasons."""
+        return self.explanation if X is None else self.explain_table(as_table(X))
+
+    @cached_property
+    def explanation(self) -> Explanation:
+        profile = self.profile or guessed_profile(self.schema, self.used_inputs)
+        subject = Subject(self.schema, self.task, profile, self.expected, self._additive)
+        return Explanation(subject, str(self))
+
+    def explain_table(self, table: Table) -> pd.DataFrame:
+        values = self.schema.encode(table, self.used_inputs)
+        predicted = self.predict_encoded(values)
+        found = reasons(self.explanation.subject, values, predicted)
+        found.insert(0, "prediction", self._labelled(predicted))
+        return found.set_axis(table.frame.index)
+
+    def __str__(self) -> str:
+        names = [f"P({label})" for label in self.schema.target.categories]
+        results = zip(names or [name_text(self.schema.target)], self.expressions(), strict=True)
+        return to_plain(self.schema, dict(results))
+
     def encode(self, X: Any) -> Array:
         return self.schema.encode(as_table(X), self.used_inputs)
 
@@ -150,13 +188,20 @@ class Model(ABC):
         decision = task.cheapest(means) if decision is None else decision
         return Program(self.schema, average, decision, task.labels, means, self.reason_formulas())
 
-    def export(self, language: str, *, name: str | None = None, float32: bool = False) -> str:
-        """For C, `name` starts every symbol, and `float32` asks for single precision."""
+    @overload
+    def export(self, language: Literal["excel"]) -> bytes: ...  # type: ignore[overload-overlap]
+    @overload
+    def export(self, language: str, *, name: str | None = None, float32: bool = False) -> str: ...
+    def export(self, language: str, *, name: str | None = None, float32: bool = False) -> Any:
+        """Source code, or the bytes of a workbook.
+
+        For C, `name` starts every symbol, and `float32` asks for single precision.
+        """
         from rbfmo.exports import code, sql  # Jinja loads only here
 
         if language == "c":
             return code.to_c(self.program(), "rbfmo" if name is None else name, float32=float32)
-        printers = {"python": code.to_python, "sql": sql.to_sql}
+        printers = {"python": code.to_python, "sql": sql.to_sql, "excel": self._workbook}
         if language not in printers:
             raise UserError(f"--to: got {language!r}; allowed: c, {', '.join(printers)}")
         if name is not None or float32:
@@ -169,6 +214,17 @@ class Model(ABC):
     def to_json(self) -> dict[str, Any]:
         fields = _adapter(self.kind).dump_python(self, mode="json")
         return {**stamp("model", VERSION), "kind": self.kind, **fields}
+
+    def _workbook(self, program: Program) -> bytes:
+        from rbfmo.exports.excel import to_excel
+
+        row = self.explanation.subject.typical_row()
+        predicted, probabilities = self.forecast(row)
+        others = (evaluate(term, row)[0] for term in self.reason_formulas().values())
+        return to_excel(program, row[0].tolist(), [predicted[0], *probabilities[0], *others])
+
+    def _additive(self, values: Array) -> Array:
+        return averaged(lambda rows: self.task.additive(self.outputs(rows)), values, self.stand_ins)
 
     def _labelled(self, predicted: Array) -> NDArray[Any]:
         if isinstance(self.task, Classes):
@@ -208,6 +264,8 @@ def load_model(path: str | Path) -> Model:
         predicted = model._labelled(model.predict_encoded(blank))
         if model.has_intervals:
             model.interval(blank, predicted, COVERAGE)
+        if model.profile:
+            model.profile.check(model.schema, model.used_inputs)
         return model
 
 

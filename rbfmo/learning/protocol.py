@@ -21,7 +21,7 @@ from rbfmo.learning.candidates import (
     size_name,
     undominated,
 )
-from rbfmo.learning.conclusion import Check, Conclusion
+from rbfmo.learning.conclusion import Check, Conclusion, Learned
 from rbfmo.learning.family import Family
 from rbfmo.learning.folds import FoldPlan, full_search, search_fold, short_search
 from rbfmo.learning.forms import best_form
@@ -29,7 +29,7 @@ from rbfmo.learning.lessons import lesson
 from rbfmo.learning.made_up import Lesson
 from rbfmo.learning.repeats import observations
 from rbfmo.learning.splits import Split, split
-from rbfmo.reporting.outcome import Outcome, Section
+from rbfmo.reporting.outcome import Outcome, Page, Section
 
 
 def learning(
@@ -109,12 +109,11 @@ class Learning(Search):
         outcome = conclusion.outcome(method)
         return _cross_validated(outcome, conclusion.fold_errors()) if self.full_folds else outcome
 
-    def report(self, outcome: Outcome) -> list[Section]:
-        model: Any = outcome.models[outcome.recommended or 0]
-        return [
-            *report.sections(outcome, model, size_name(self.problem, model), self.dataset),
-            *self.problem.report(model, self.dataset.train),
-        ]
+    def report(self, outcome: Outcome) -> Page:
+        assert isinstance(outcome, Learned)
+        model = outcome.verdict.model
+        own = self.problem.report(model, self.dataset.train)
+        return report.page(outcome, self.dataset, size_name(self.problem, model), own)
 
     def _taught(self, workers: Workers, front: Front, folds: Sequence[Front]) -> Front:
         """The final models learn from the folds'. Those are what is measured, and they stay."""

@@ -1,101 +1,141 @@
-"""The charts and tables of every family's report."""
+"""A model's report, for the person who decides whether to use it."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from rbfmo.data.dataset import Dataset, Rows
-from rbfmo.learning.model import Model
-from rbfmo.learning.tasks import Classes
-from rbfmo.reporting.outcome import Outcome, Section
+from rbfmo.learning import charts
+from rbfmo.learning.conclusion import Learned
+from rbfmo.learning.explaining.charts import draw_effect, draw_interaction
+from rbfmo.learning.explaining.explanation import Explanation
+from rbfmo.learning.tasks import Classes, Forecast, Numbers
+from rbfmo.reporting.outcome import IN_FULL, Page, Section
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_MAX_POINTS = 3_000
+_MOST_EFFECTS, _MOST_INTERACTIONS, _MOST_CLASSES = 9, 2, 6
 
 
-def sections(outcome: Outcome, model: Model, size: str, dataset: Dataset) -> list[Section]:
-    parts = {"training rows": dataset.train, "test rows": dataset.test}
-    shown = {name: rows for name, rows in parts.items() if rows is not None}
-    if isinstance(task := model.task, Classes):
-        return [
-            Section(
-                "Cost against size", draw=partial(_draw_front, outcome, size, "mean cost per row")
-            ),
-            Section("Log loss against size", draw=partial(_draw_log_loss, outcome, size)),
-            *(
-                Section(f"Confusion matrix on the {name}", table=_confusion(model, task, rows))
-                for name, rows in shown.items()
-            ),
-            Section("Costs", table=_by_class(task, task.cost_matrix)),
-        ]
+def page(outcome: Learned, dataset: Dataset, size: str, own: Sequence[Section]) -> Page:
+    """`own` are the family's sections."""
+    model = outcome.verdict.model
+    checked = {"held-out rows": outcome.held}
+    if dataset.test is not None:
+        checked["test rows"] = (dataset.test, model.forecast(dataset.test.inputs))
+    effects, verdict = _effects(model.explanation), outcome.verdict.sections()
+    shown = [s for s in outcome.highlights if s.title not in {own.title for own in verdict}]
+    # Rules and cards are read as they are, so they come first.
+    tables, texts = ([s for s in shown if (s.table is None) == bare] for bare in (False, True))
+    quality = _of_classes if isinstance(model.task, Classes) else _of_numbers
+    formula = Section("Formula", code=model.explanation.formula, fold=IN_FULL)
+    sections = [
+        *tables,
+        *effects,
+        *verdict,
+        *quality(outcome, checked, size),
+        *texts,
+        formula,
+        *own,
+    ]
+    return Page(f"Predicting {model.schema.target.name}", _lead(outcome, dataset), sections)
+
+
+def _lead(outcome: Learned, dataset: Dataset) -> list[str]:
+    model = outcome.verdict.model
+    used, count = len(model.used_inputs), len(model.schema.inputs)
+    inputs = f"{used} of the {count} inputs" if used < count else "its input" + "s" * (count > 1)
     return [
-        Section(
-            "Error against size",
-            "NRMSE is the RMSE over the target's standard deviation: "
-            "always guessing the mean scores 1.",
-            draw=partial(_draw_front, outcome, size, "NRMSE"),
-        ),
-        Section("Predicted against actual", draw=partial(_draw_predictions, model, shown)),
+        f"This model predicts {model.schema.target.name} from {inputs}. It learned from "
+        f"{len(dataset.train):,} rows, and has {model.size_text}.",
+        outcome.verdict.in_brief(),
+        *model.explanation.in_brief(),
     ]
 
 
-def _draw_front(outcome: Outcome, size: str, measure: str, axes: Axes) -> None:
-    table, metrics = outcome.table, outcome.metrics
-    axes.plot(table[size], table["train_error"], ".-", label="training")
-    axes.plot(table[size], table["validation_error"], ".-", label="held out")
-    axes.axhline(metrics["linear_validation_error"], color="0.4", ls="--", label="linear model")
-    axes.axhline(metrics["constant_error"], color="0.4", ls=":", label="constant")
-    error = metrics["validation_error"]
-    axes.errorbar(
-        metrics[size],
-        error,
-        [[error - metrics["validation_low"]], [metrics["validation_high"] - error]],
-        fmt="*",
-        color="C3",
-        markersize=13,
-        capsize=4,
-        label="recommended, and its range",
+def _effects(explanation: Explanation) -> list[Section]:
+    curves = [effect.curve for effect in explanation.ranked.values()][:_MOST_EFFECTS]
+    if not curves:
+        return []
+    words, heights = explanation.words, np.concatenate([curve.heights for curve in curves])
+    lines = [
+        explanation.opening,
+        *explanation.effect_lines(2 * _MOST_EFFECTS),
+        *explanation.unused_lines(),
+    ]
+    guide = (
+        f"\nEach chart shows {words.predicted} as one input changes, on average over the others. "
+        "The grey foot shows where the rows are. This is how the model responds, and no proof of "
+        "a cause."
     )
-    if measure == "NRMSE" and 1e-4 < table["validation_error"].min() < 0.1:
-        axes.set_yscale("log")
-    elif measure == "NRMSE":
-        axes.set_ylim(-0.02, min(1.5, axes.get_ylim()[1]))
-    axes.locator_params(axis="x", integer=True)
-    axes.set(xlabel=size, ylabel=measure)
-    axes.legend(frameon=True, framealpha=1, edgecolor="none")  # over the baselines
+    draws = [partial(draw_effect, words, c, (heights.min(), heights.max())) for c in curves]
+    sections = [Section("What drives the prediction", "\n".join([*lines, guide]), draw=draws)]
+    if pairs := explanation.pairs[:_MOST_INTERACTIONS]:
+        text = "\n".join(explanation.interaction_lines(_MOST_INTERACTIONS))
+        draw = [partial(draw_interaction, words, pair) for pair in pairs]
+        sections.append(Section("Inputs that act together", text, draw=draw))
+    return sections
 
 
-def _draw_log_loss(outcome: Outcome, size: str, axes: Axes) -> None:
-    table, metrics = outcome.table, outcome.metrics
-    axes.plot(table[size], table["validation_log_loss"], ".-", color="C1", label="held out")
-    axes.axhline(metrics["linear_validation_log_loss"], color="0.4", ls="--", label="linear model")
-    chosen = (metrics[size], metrics["validation_log_loss"])
-    axes.plot(*chosen, "*", color="C3", markersize=13, label="recommended")
-    axes.locator_params(axis="x", integer=True)
-    axes.set(xlabel=size, ylabel="log loss")
-    axes.legend(frameon=True, framealpha=1, edgecolor="none")
+def _of_numbers(outcome: Learned, checked: charts.Checked, size: str) -> list[Section]:
+    model, scale = outcome.verdict.model, outcome.verdict.scale or 1.0
+    target = model.schema.target.name
+    log = isinstance(model.task, Numbers) and model.task.link == "log"
+    return [
+        Section(
+            "Residuals",
+            "Each point is a row that the model which predicted it had not seen.",
+            draw=[
+                partial(charts.draw_predictions, checked, target, log=log),
+                partial(charts.draw_residuals, checked, log=log),
+            ],
+        ),
+        Section(
+            "Error against size",
+            "One run gives a model of every size. The red bar is the likely range of the error.",
+            draw=[partial(charts.draw_front, outcome, size, f"RMSE of {target}", scale)],
+        ),
+    ]
 
 
-def _draw_predictions(model: Model, shown: dict[str, Rows], axes: Axes) -> None:
-    for label, rows in shown.items():
-        some = rows.at_most(_MAX_POINTS)
-        axes.plot(some.target, model.predict_encoded(some.inputs), ".", alpha=0.5, label=label)
-    middle = float(some.target.mean())
-    axes.axline((middle, middle), slope=1, color="0.4", linewidth=1)
-    axes.set(xlabel=f"actual {model.schema.target.name}", ylabel="predicted")
-    axes.legend()
+def _of_classes(outcome: Learned, checked: charts.Checked, size: str) -> list[Section]:
+    model = outcome.verdict.model
+    task, subject = model.task, model.explanation.subject
+    assert isinstance(task, Classes)
+    largest = np.sort(np.argsort(-subject.usual, kind="stable")[:_MOST_CLASSES])
+    classes = {subject.classes[n]: model.explanation.words.labels[n] for n in largest}
+    return [
+        Section(
+            "Calibration, and recall against precision",
+            "Both are on held-out rows. On the left, chances that can be trusted lie near the "
+            "diagonal. On the right, a lower bar for the class finds more of it, and more of the "
+            "finds are wrong; a star marks the model's own decisions.",
+            draw=[
+                partial(draw, *outcome.held, classes)
+                for draw in (charts.draw_calibration, charts.draw_recall)
+            ],
+        ),
+        *(
+            Section(f"Decisions on the {name}", table=_confusion(task, *own))
+            for name, own in checked.items()
+        ),
+        Section(
+            "Cost against size",
+            "One run gives a model of every size. The red bar is the likely range of the cost.",
+            draw=[
+                partial(charts.draw_front, outcome, size, "mean cost per row", 1.0),
+                partial(charts.draw_log_loss, outcome, size),
+            ],
+        ),
+        Section("Costs", table=_by_class(task, task.cost_matrix), fold=IN_FULL),
+    ]
 
 
-def _confusion(model: Model, task: Classes, rows: Rows) -> pd.DataFrame:
+def _confusion(task: Classes, rows: Rows, forecast: Forecast) -> pd.DataFrame:
     counts = np.zeros(task.cost_matrix.shape, int)
-    np.add.at(counts, (rows.target.astype(int), model.predict_encoded(rows.inputs).astype(int)), 1)
+    np.add.at(counts, (rows.target.astype(int), forecast.predicted.astype(int)), 1)
     return _by_class(task, counts)
 
 

@@ -5,19 +5,18 @@ import numpy as np
 from rbfmo.arrays import Array, Mask
 from rbfmo.data.columns import Column
 from rbfmo.data.dataset import Rows
-from rbfmo.learning.model import Model
-from rbfmo.learning.tasks import Classes, Forecast, log_losses
+from rbfmo.learning.tasks import Classes, Forecast, Task, log_losses
 
 Scores = dict[str, float]  # NaN where the rows cannot tell
 
 
-def scores(model: Model, forecast: Forecast, rows: Rows) -> Scores:
-    """`model` only says what is predicted; the forecast may be a baseline's."""
-    task, (predicted, probabilities), target = model.task, forecast, rows.target
+def scores(task: Task, column: Column, forecast: Forecast, rows: Rows) -> Scores:
+    """`column` is the target's."""
+    (predicted, probabilities), target = forecast, rows.target
     error = task.error(rows.mean(task.losses(predicted, target)))
     if not isinstance(task, Classes):
         return {"rmse": error}
-    positive = positive_class(model.schema.target)
+    positive = positive_class(column)
     codes = np.unique(target).astype(int).tolist() if positive is None else [positive]
     by_class = [
         (

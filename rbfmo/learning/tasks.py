@@ -61,6 +61,10 @@ class Numbers:
         outputs = outputs.clip(*self.bounds) if self.bounds else outputs
         return np.exp(outputs) if self.link == "log" else outputs
 
+    def additive(self, outputs: Array) -> Array:
+        """Map a model's outputs to the scale on which it adds up its parts."""
+        return outputs
+
     def ends(self, outputs: Array) -> Array:
         """Map an interval's ends to the target's units. They keep its sign, but not its bounds."""
         if self.link == "log":
@@ -106,11 +110,19 @@ class Classes:
     def cost_matrix(self) -> Array:
         return np.array(self.costs) if self.costs else 1 - np.eye(len(self.labels))
 
+    @property
+    def counts_errors(self) -> bool:
+        return np.array_equal(self.cost_matrix, 1 - np.eye(len(self.labels)))
+
     def expected(self, outputs: Array) -> Array:
         return outputs * self._kept + LEAST_PROBABILITY
 
     def formula(self, output: Term) -> Term:
         return output * self._kept + LEAST_PROBABILITY
+
+    def additive(self, outputs: Array) -> Array:
+        logs = np.log(outputs.clip(np.finfo(float).tiny))
+        return logs - logs.mean(axis=1, keepdims=True)
 
     @property
     def _kept(self) -> float:

@@ -1,5 +1,6 @@
 """The error to expect, beside the baselines on the same rows, in words and as metrics."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
@@ -9,6 +10,7 @@ from rbfmo.learning.promise import Promise
 from rbfmo.learning.scores import Scores, positive_class
 from rbfmo.learning.tasks import Classes
 from rbfmo.reporting.outcome import Section
+from rbfmo.text import rounded
 
 _WORTHWHILE = 0.97  # of the better baseline's error
 _WIDE = 2.0  # times the promised error
@@ -69,39 +71,41 @@ class Verdict:
     def _comparisons(self) -> dict[str, Comparison]:
         return {"validation": self.held_out} | ({"test": self.test} if self.test else {})
 
+    def in_brief(self) -> str:
+        task, held = self.model.task, self.held_out
+        errors = (self._promise.error, held.linear[self._error], held.constant[self._error])
+        own, linear, constant = map(rounded, errors)
+        claim = f"it to be off by about {own} (RMSE)"
+        if isinstance(task, Classes) and task.counts_errors:
+            own, linear, constant = (f"{rounded(100 * error, 2)}%" for error in errors)
+            claim = f"it to be wrong in about {own} of cases"
+        elif isinstance(task, Classes):
+            claim = f"its mistakes to cost about {own} per row"
+        return " ".join([
+            f"On new rows, expect {claim}. For a linear model that figure is {linear}, and for "
+            f"giving every row the same answer it is {constant}.",
+            *self._cautions(),
+        ])  # fmt: skip
+
     def sections(self) -> list[Section]:
         task = self.model.task
         return [self._expectation(), *([self._ranking(task)] if isinstance(task, Classes) else [])]
 
     def _expectation(self) -> Section:
-        promise, held, error = self._promise, self.held_out, self._error
-        figure = f"a mean cost of {_number(promise.error)} per row"
+        promise, held = self._promise, self.held_out
+        figure = f"a mean cost of {rounded(promise.error)} per row"
         if self.scale is not None:
             figure = (
-                f"an RMSE of {_number(promise.error)} in {self.model.schema.target.name} "
+                f"an RMSE of {rounded(promise.error)} in {self.model.schema.target.name} "
                 f"(NRMSE {promise.error / self.scale:.3g})"
             )
         lines = [
-            f"On new rows, expect {figure}, probably between {_number(promise.low)} and "
-            f"{_number(promise.high)}.",
+            f"On new rows, expect {figure}, probably between {rounded(promise.low)} and "
+            f"{rounded(promise.high)}.",
             f"This comes from {held.rows:,} {self.method}. On those, models of this size "
             f"have {self._errors(held)}",
         ]
-        if self.scale is not None and promise.high > _WIDE * promise.error > 1e-6 * self.scale:
-            lines.append("The range is wide, because a few rows carry much of the variation.")
-        if held.model[error] >= _WORTHWHILE * held.constant[error]:
-            ranks = (
-                self.scale is None
-                and held.model["log_loss"] < _WORTHWHILE * held.constant["log_loss"]
-            )
-            lines.append(
-                "Its decisions gain little or nothing over the constant, but its probabilities do. "
-                "To find more of a rare class, set problem.costs=balanced."
-                if ranks
-                else "The model gains little or nothing over the constant."
-            )
-        elif held.model[error] >= _WORTHWHILE * held.linear[error] and self.scale is not None:
-            lines.append("The model gains little or nothing over the linear one.")
+        lines += self._cautions()
         if self.test:
             lines.append(
                 f"On the {self.test.rows:,} test rows, which played no part, the model has "
@@ -109,9 +113,27 @@ class Verdict:
             )
         return Section("Error to expect", "\n".join(lines))
 
+    def _cautions(self) -> Iterator[str]:
+        promise, held, error = self._promise, self.held_out, self._error
+        if self.scale is not None and promise.high > _WIDE * promise.error > 1e-6 * self.scale:
+            yield "The error is hard to foresee, because a few rows carry much of the variation."
+        if held.model[error] >= _WORTHWHILE * held.constant[error]:
+            ranks = (
+                self.scale is None
+                and held.model["log_loss"] < _WORTHWHILE * held.constant["log_loss"]
+            )
+            yield (
+                "Its decisions gain little or nothing over the constant, but its probabilities do. "
+                "To find more of a rare class, set problem.costs=balanced."
+                if ranks
+                else "The model gains little or nothing over the constant."
+            )
+        elif held.model[error] >= _WORTHWHILE * held.linear[error] and self.scale is not None:
+            yield "The model gains little or nothing over the linear one."
+
     def _errors(self, comparison: Comparison) -> str:
         model, linear, constant = (
-            _number(own[self._error])
+            rounded(own[self._error])
             for own in (comparison.model, comparison.linear, comparison.constant)
         )
         return f"{model}, a linear model {linear} and a constant {constant}."
@@ -133,7 +155,3 @@ class Verdict:
             else f"Recall and precision are those of the rarer class, {task.labels[positive]}."
         )
         return Section("Probabilities", text, table)
-
-
-def _number(value: float) -> str:
-    return f"{float(f'{value:.3g}'):,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}"

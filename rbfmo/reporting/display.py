@@ -14,6 +14,11 @@ class Display:
     rows: list[list[str]]
     marked: int | None  # the recommended row
 
+    def some(self, most: int) -> list[int]:
+        """The positions of evenly spread rows, and of the marked one."""
+        spread = np.linspace(0, len(self.rows) - 1, min(most, len(self.rows))).round().astype(int)
+        return sorted({*spread.tolist(), *([] if self.marked is None else [self.marked])})
+
 
 def display(table: pd.DataFrame) -> Display:
     marked = None

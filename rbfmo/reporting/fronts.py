@@ -32,8 +32,10 @@ def draw_front(
         axes.plot(heights.T, "o-", color="C0", alpha=0.3, markersize=3)
         if recommended is not None:
             axes.plot(heights[recommended], "o-", color="C3", linewidth=2.5, label="recommended")
-    if len(names) == 2 or recommended is not None:
+    if len(names) == 2:
         axes.legend()
+    elif recommended is not None:
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 1))
 
 
 def parallel_axes(

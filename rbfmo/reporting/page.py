@@ -1,63 +1,34 @@
-"""Sections as one page, with their charts inside it. Matplotlib loads only here."""
+"""Sections as one page, with their charts inside it."""
 
 import base64
-import io
 import re
-import warnings
-from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
+from rbfmo.reporting.charts import chart
 from rbfmo.reporting.display import display
-from rbfmo.reporting.outcome import Section
+from rbfmo.reporting.outcome import Page, Section
 from rbfmo.storage import write_file
-
-_STYLE: Any = {
-    "text.parse_math": False,  # a `$` in a column's name is text
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.grid": True,
-    "grid.alpha": 0.25,
-    "legend.frameon": False,
-}
+from rbfmo.text import printable
 
 
-def write_page(
-    path: Path, title: str, lead: str, sections: Sequence[Section], plots: Path | None = None
-) -> None:
+def write_page(path: Path, page: Page, plots: Path | None = None) -> None:
     """Write the page, and each chart as a file in `plots` too, if that is given."""
-    parts = []
-    for section in sections:
-        image = chart(section)
-        if image and plots:
-            plots.mkdir(exist_ok=True)
-            write_file(plots / (re.sub(r"\W+", "_", section.title.lower()) + ".png"), image)
-        table = None if section.table is None else display(section.table)
-        parts.append({**vars(section), "image": base64.b64encode(image).decode(), "table": table})
+    groups: dict[str, list[dict[str, Any]]] = {"": []}
+    for section in page.sections:
+        groups.setdefault(section.fold, []).append(_part(section, plots))
     source = (files(__package__) / "page.html").read_text(encoding="utf-8")
     template = jinja2.Template(source, autoescape=True, trim_blocks=True)
-    write_file(path, template.render(title=title, lead=lead, sections=parts))
+    write_file(path, printable(template.render(title=page.title, lead=page.lead, groups=groups)))
 
 
-def chart(section: Section) -> bytes:
-    if section.draw is None:
-        return b""
-    import matplotlib
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import LogFormatter
-
-    image = io.BytesIO()
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(figsize=(7.5, 4.2), layout="constrained")
-        section.draw(figure.subplots())
-        for axes in figure.axes:
-            for axis in (axes.xaxis, axes.yaxis):
-                if axis.get_scale() == "log":  # its usual labels are written as maths
-                    axis.set_major_formatter("{x:g}")
-                    axis.set_minor_formatter(LogFormatter(minor_thresholds=(2, 1)))
-        figure.savefig(image, format="png", dpi=130)
-    return image.getvalue()
+def _part(section: Section, plots: Path | None) -> dict[str, Any]:
+    image = chart(section.draw) if section.draw else b""
+    if image and plots:
+        plots.mkdir(exist_ok=True)
+        write_file(plots / (re.sub(r"\W+", "_", section.title.lower()) + ".svg"), image)
+    table = None if section.table is None else display(section.table)
+    return {**vars(section), "image": base64.b64encode(image).decode(), "table": table}

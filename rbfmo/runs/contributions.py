@@ -63,7 +63,7 @@ def _stack(edges: Array, counts: Mapping[str, Array], label: str, axes: Axes) ->
         layers["all others"] = np.sum(rest, axis=0)
     widths, below = np.diff(edges), np.zeros(len(edges) - 1)
     for key, values in layers.items():
-        axes.bar(edges[:-1], values / widths, widths, below, align="edge", label=key)
+        axes.stairs(below + values / widths, edges, baseline=below, fill=True, label=key)
         below = below + values / widths
     axes.set(xlabel="generation", ylabel=label)
     axes.legend(fontsize="small", loc="upper left", bbox_to_anchor=(1, 1), reverse=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from rbfmo.config.job import Job
 from rbfmo.evolution.state import State
 from rbfmo.problems.slow.guided import GuidedSearch
 from rbfmo.problems.slow.search import SlowSearch
-from rbfmo.reporting.outcome import Outcome, Section
+from rbfmo.reporting.outcome import SEARCH, Outcome, Page, Section
 from rbfmo.reporting.page import write_page
 from rbfmo.runs.config import Experiment, flatten
 from rbfmo.runs.contributions import contributions
@@ -42,18 +43,28 @@ def write_report(
     text = f"What each island's population dominates, up to {reference}. Higher is better."
     convergence = Section("Convergence", text, draw=draw_convergence)
     guided = isinstance(search, GuidedSearch)  # it has no islands, and shows its own progress
-    sections = [
-        *outcome.highlights,
-        *search.report(outcome),
-        Section("Every point of the front", table=front_table(outcome)),
-        *(search.evaluation_sections(state) if isinstance(search, SlowSearch) else []),
-        *([] if guided else [convergence, *contributions(search, state)]),
-        Section("Data and settings", "\n".join(search.notes), settings),
-    ]
-    lead = (
-        f"{status.capitalize()} after {state.evaluations:,} evaluations"
+    account = (
+        f"{job.name}\n{status.capitalize()} after {state.evaluations:,} evaluations"
         + f", {state.generation} generations and {state.migrations} migrations" * (not guided)
-        + f", in {state.seconds:.1f} s. "
-        f"Score {outcome.score:.4g} (lower is better)."
+        + f", in {state.seconds:.1f} s. Score {outcome.score:.4g} (lower is better)."
     )
-    write_page(folder / "report.html", job.name, lead, sections, folder / "plots")
+    details = [
+        Section("The run", account),
+        *([] if guided else [convergence, *contributions(search, state)]),
+        Section("Settings", table=settings),
+    ]
+    title, lead, own = search.report(outcome)
+    sections = [
+        *own,
+        Section(
+            "The front, row by row",
+            "The recommended row is marked." * (outcome.recommended is not None),
+            front_table(outcome),
+        ),
+        *(search.evaluation_sections(state) if isinstance(search, SlowSearch) else []),
+        *([Section("The data", "\n".join(search.notes))] if search.notes else []),
+        *(replace(section, fold=SEARCH) for section in details),
+    ]
+    if status != "finished":
+        lead = ["The run was stopped early, so these are only the best results so far.", *lead]
+    write_page(folder / "report.html", Page(title, lead, sections), folder / "plots")

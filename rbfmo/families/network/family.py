@@ -14,6 +14,7 @@ from rbfmo.arrays import Array
 from rbfmo.data.dataset import Rows
 from rbfmo.errors import LimitError
 from rbfmo.families.network import report
+from rbfmo.families.network.confinement import Confinement
 from rbfmo.families.network.descent import EXACT, adapt_penalties, descend
 from rbfmo.families.network.fit import Fit
 from rbfmo.families.network.fit_cache import FitCache
@@ -47,12 +48,8 @@ class Fitness(NamedTuple):
     adapt: Callable[[Fit], Fit]
 
 
-def _as_it_is(fit: Fit) -> Fit:
-    return fit
-
-
 EVIDENCE = Fitness("penalised_error", attrgetter("penalised_error"), 1.0, adapt_penalties)
-TRAINING_ERROR = Fitness("error", attrgetter("error"), MIN_PENALTY, _as_it_is)
+TRAINING_ERROR = Fitness("error", attrgetter("error"), MIN_PENALTY, lambda fit: fit)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -67,6 +64,7 @@ class NetworkFamily(Family[Network]):
     refit: bool = True  # whether the final fit, where it has more rows, also moves the units
     max_parameters: Annotated[int, Field(ge=1, le=5_000)] | None = None
     max_units: PositiveInt | None = None
+    max_interaction: PositiveInt | None = None  # the columns that one unit may use
 
     @abstractmethod
     def loss(self, answers: Array, counts: Array | None) -> Loss:
@@ -91,6 +89,7 @@ class NetworkFamily(Family[Network]):
                 "the columns and their categories make more than a network's limit of "
                 f"{_MAX_FEATURES:,} inputs. List some columns in data.ignore"
             )
+        self.confinement = Confinement([f.column for f in self.features], self.max_interaction)
         self.scales = Scales(self.features, self.rows)
         searched = self.rows.at_most(_SEARCH_SAMPLES // self.outputs, self.seed)
         self.samples = self._samples_of(searched)
@@ -142,7 +141,8 @@ class NetworkFamily(Family[Network]):
 
     def random_unit(self, rng: np.random.Generator) -> Unit:
         """Centre and radius uniform in [0, 1], were the inputs scaled to it, as in the paper."""
-        return Unit.sphere(rng.uniform(self.low, self.high), self.span * (1 - rng.random()))
+        unit = Unit.sphere(rng.uniform(self.low, self.high), self.span * (1 - rng.random()))
+        return self.confinement.confined(unit, rng)
 
     @cached_property
     def span(self) -> float:
@@ -158,7 +158,8 @@ class NetworkFamily(Family[Network]):
         return error, len(genome.units) if self.size == "units" else genome.parameters
 
     def violation(self, genome: Network) -> float:
-        return max(genome.parameters - self.parameter_limit, len(genome.units) - self.unit_limit, 0)
+        size = max(genome.parameters - self.parameter_limit, len(genome.units) - self.unit_limit, 0)
+        return size + self.confinement.excess(genome.units)
 
     def encode(self, genome: Network) -> Any:
         return _GENOME.dump_python(genome, mode="json")
@@ -179,12 +180,8 @@ class NetworkFamily(Family[Network]):
         return self.fitness is EVIDENCE and bool(network.units) and few_rows and whole
 
     def taught(self, model: NetworkModel, lesson: Lesson) -> NetworkModel:
-        rows = self.rows
-        loss = self.loss(
-            np.vstack([self.task.answers(rows.target), lesson.expected]),
-            np.append(rows.counts, lesson.weights),
-        )
-        samples = Samples(self.scales, np.vstack([rows.inputs, lesson.inputs]), loss)
+        inputs, answers, counts = lesson.after(self.rows, self.task)
+        samples = Samples(self.scales, inputs, self.loss(answers, counts))
         fit = Fit(model.network, samples(model.network.warps))
         fit = descend(fit, steps=5, tolerance=2e-3)[0]
         return self.model_of(fit.network, self.output_weights(fit))

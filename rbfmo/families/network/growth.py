@@ -24,11 +24,17 @@ def grow_unit(
     network: Network, problem: NetworkFamily, rng: Rng, *, candidates: PositiveInt = 32
 ) -> Network:
     """Add a unit where the residual is large."""
-    return with_new_unit(problem.fit(network), problem.shapes, rng, candidates)
+    return with_new_unit(network, problem, problem.shapes, rng, candidates)
 
 
-def with_new_unit(fit: Fit, shapes: Sequence[str], rng: Rng, candidates: int = 32) -> Network:
-    return fit.network.plus(_best_unit(fit, propose_units(fit, shapes, candidates, rng)))
+def with_new_unit(
+    network: Network, problem: NetworkFamily, shapes: Sequence[str], rng: Rng, candidates: int = 32
+) -> Network:
+    fit = problem.fit(network)
+    units = [
+        problem.confinement.confined(u, rng) for u in propose_units(fit, shapes, candidates, rng)
+    ]
+    return fit.network.plus(_best_unit(fit, units))
 
 
 def borrow_unit(first: Network, second: Network, problem: NetworkFamily, rng: Rng) -> list[Network]:
@@ -61,6 +67,7 @@ def grow_terms(network: Network, problem: NetworkFamily, rng: Rng) -> Network:
     absent = np.ones((len(sensitivity), len(inputs)), bool)
     absent[:units] = fit.unit_rows[:, :-1] == 0
     absent[:units][fit.layout.round[fit.layout.owner] | ("ridge" not in problem.shapes)] = False
+    absent[:units] &= problem.confinement.open_to(network.units)[fit.layout.owner]
     absent[units:, list(network.linear)] = False
     # A score that ignores the other parameters is cheap, and picks the few that are scored fully.
     squares = sensitivity**2
@@ -102,7 +109,10 @@ def grow_row(network: Network, problem: NetworkFamily, rng: Rng) -> Network:
     gains, strengths = fit.gains(
         -fit.heights(owners) * activations * (rows @ fit.sample.inputs) ** 2
     )
-    best = int(np.argmax(gains * (strengths > 0)))
+    allowed = problem.confinement.open_to(network.units)[owners, columns]
+    best = int(np.argmax(np.where(allowed, gains * (strengths > 0), -1)))
+    if not allowed[best]:
+        return network
     unit = network.units[owners[best]]
     row = rows[best] * np.sqrt(np.clip(strengths[best], 0.005, 0.1))
     return network.with_unit(

@@ -100,7 +100,7 @@ def greedy_round(
 def _plus_unit(
     network: Network, shapes: Sequence[str], refine: Step, problem: NetworkFamily, rng: Rng
 ) -> Network:
-    return refine(with_new_unit(problem.fit(network), shapes, rng), problem, rng)
+    return refine(with_new_unit(network, problem, shapes, rng), problem, rng)
 
 
 def _plus_terms(network: Network, refine: Step, problem: NetworkFamily, rng: Rng) -> Network:

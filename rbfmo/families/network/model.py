@@ -12,6 +12,7 @@ from rbfmo.arrays import Array
 from rbfmo.data.stand_ins import StandIns, averaged
 from rbfmo.errors import UserError
 from rbfmo.exports.expression import Term, apply, softmax
+from rbfmo.families.network.formula import formula
 from rbfmo.families.network.layout import Layout
 from rbfmo.families.network.network import Network, Vector
 from rbfmo.learning.features import Feature, scaled
@@ -79,6 +80,9 @@ class NetworkModel(Model):
             for *weights, bias in self.weights.reshape(-1, self.network.outputs).T.tolist()
         ]
         return scores if isinstance(self.task, Numbers) else softmax([0.0, *scores])
+
+    def __str__(self) -> str:
+        return formula(self.schema, self.task, self.features, self.network, self.weights)
 
     def gradient(self, X: Any) -> Array:
         """The prediction's derivative by each training column, in its own units: (rows, columns).

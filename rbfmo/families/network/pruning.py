@@ -32,6 +32,9 @@ def drop_terms(network: Network, problem: NetworkFamily, rng: Rng) -> Network:
 
 
 def within_limits(network: Network, problem: NetworkFamily, rng: Rng) -> Network:
+    if problem.confinement.excess(network.units):
+        units = (problem.confinement.confined(unit, rng) for unit in network.units)
+        network = replace(network, units=tuple(units))
     while problem.violation(network):
         fit, excess = problem.fit(network), network.parameters - problem.parameter_limit
         trimmed = (

@@ -13,7 +13,7 @@ from rbfmo.data.dataset import Rows
 from rbfmo.families.network.model import NetworkModel
 from rbfmo.families.network.warps import warp_text
 from rbfmo.learning.tasks import Numbers
-from rbfmo.reporting.outcome import Section
+from rbfmo.reporting.outcome import IN_FULL, Section
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,14 +26,14 @@ def sections(model: NetworkModel, rows: Rows) -> list[Section]:
     plain = all(column.kind != "text" for column in model.schema.inputs)
     if plain and len(model.schema.inputs) <= 2 and isinstance(model.task, Numbers):
         draw = _draw_curve if len(model.schema.inputs) == 1 else _draw_surface
-        found.append(Section("Surface and centres", draw=partial(draw, model, rows)))
+        found.append(Section("Surface and centres", draw=partial(draw, model, rows), fold=IN_FULL))
     shapes = Counter(unit.shape for unit in model.network.units)
     text = (
         "Units by shape: "
         + (", ".join(f"{count} {shape}" for shape, count in shapes.items()) or "none")
         + "."
     )
-    return [*found, Section("What the model uses", text, _usage(model))]
+    return [*found, Section("What the model uses", text, _usage(model), fold=IN_FULL)]
 
 
 def _ticks(model: NetworkModel, count: int) -> list[Any]:

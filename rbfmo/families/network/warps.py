@@ -40,11 +40,16 @@ def evening_warp(cells: Array, options: list[Warp]) -> Warp | None:
     return next(w for w, skew in zip(options, skews, strict=True) if skew <= min(skews) + 0.4)
 
 
-def warp_text(warp: Warp, least: float) -> str:
+def is_log(warp: Warp, least: float) -> bool:
+    return warp[0] == 0 and warp[1] < 1e3 * _LOG * least
+
+
+def warp_text(warp: Warp, least: float, name: str = "x") -> str:
     anchor, width = warp
-    if anchor == 0 and width < 1e3 * _LOG * least:
-        return "log(x)"
-    return f"asinh((x - {anchor:g}) / {width:g})".replace("- -", "+ ").replace("(x - 0)", "x")
+    if is_log(warp, least):
+        return f"log({name})"
+    moved = f"({name} {'+' if anchor < 0 else '-'} {abs(anchor):.12g})" if anchor else name
+    return f"asinh({moved} / {width:g})"
 
 
 def _skewness(values: Array) -> float:

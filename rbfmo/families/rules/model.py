@@ -6,11 +6,13 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from pydantic import NonNegativeFloat
 
 from rbfmo.arrays import Array, Indices
 from rbfmo.config.parts import Probability
+from rbfmo.data.dataset import Rows
 from rbfmo.data.stand_ins import StandIns
 from rbfmo.exports.expression import Term, apply, case, evaluate
 from rbfmo.families.rules.leaves import smoothed
@@ -78,6 +80,20 @@ class RuleModel(Model):
     def reasons(self, values: Array) -> dict[str, NDArray[Any]]:
         deciding = self.deciding_rule(values)
         return {"rule": deciding + 1, "reason": np.array(self.premises(), object)[deciding]}
+
+    def tally(self, rows: Rows) -> pd.DataFrame:
+        deciding, count = self.deciding_rule(rows.inputs), len(self.rules)
+        labels = np.array([rule.label for rule in self.rules])
+        taken = pd.Series(np.bincount(deciding, rows.counts, count))
+        right = np.bincount(deciding, rows.counts * (labels[deciding] == rows.target), count)
+        return pd.DataFrame({
+            "rule": np.arange(count) + 1,
+            "if": self.premises(),
+            "then": [str(self.task.labels[label]) for label in labels],
+            "rows": np.bincount(deciding, minlength=count),
+            "share_right": right / taken,
+            "expected_right": self.chances[np.arange(count), labels],
+        })  # fmt: skip
 
     def deciding_rule(self, values: Array) -> Indices:
         numbers = evaluate(self.reason_formulas()["rule"], self.schema.unseen_as_missing(values))

@@ -87,10 +87,9 @@ class Scorecards(ClassFamily[Card]):
         return bool(model.items) and len(self.rows) <= _SEARCH_ROWS
 
     def taught(self, model: ScorecardModel, lesson: Lesson) -> ScorecardModel:
-        rows = self.rows
-        truth = np.vstack([self.task.answers(rows.target), lesson.expected])
-        loss = Logistic(truth.T, np.append(rows.counts, lesson.weights), self.task.constant(rows))
-        fitter = Fitter(self.schema, np.vstack([rows.inputs, lesson.inputs]), loss)
+        inputs, answers, counts = lesson.after(self.rows, self.task)
+        loss = Logistic(answers.T, counts, self.task.constant(self.rows))
+        fitter = Fitter(self.schema, inputs, loss)
         return self._model(tuple(condition for condition, _ in model.items), fitter)
 
     def describe(self, model: ScorecardModel, checked: Rows, predicted: Array) -> list[Section]:

@@ -12,6 +12,7 @@ from pydantic import Field
 from scipy import special
 
 from rbfmo.arrays import Array, Indices
+from rbfmo.data.dataset import Rows
 from rbfmo.data.stand_ins import StandIns
 from rbfmo.exports.expression import Term, apply, case, evaluate, softmax
 from rbfmo.families.conditions import Condition
@@ -66,6 +67,13 @@ class ScorecardModel(Model):
 
     def reasons(self, values: Array) -> dict[str, NDArray[Any]]:
         return {"points": evaluate(self._total, self.schema.unseen_as_missing(values)).astype(int)}
+
+    def tally(self, rows: Rows) -> pd.DataFrame:
+        table, totals = self.risks(), self.reasons(rows.inputs)["points"] - self._totals[0]
+        taken = pd.Series(np.bincount(totals, rows.counts, len(table)))
+        positive = np.bincount(totals, rows.counts * (rows.target == self.positive), len(table))
+        table.insert(2, "observed", positive / taken)
+        return table.assign(rows=np.bincount(totals, minlength=len(table)))[taken > 0]
 
     def card(self) -> pd.DataFrame:
         lines = [(c.describe(self.schema.inputs[c.column]), points) for c, points in self.items]

@@ -46,10 +46,17 @@ class FrontEstimator(BaseEstimator):  # type: ignore[misc]
     n_jobs: int | None
     random_state: Any
 
-    def export(self, language: str, *, name: str | None = None, float32: bool = False) -> str:
-        """Return the chosen model as standalone source code: see `Model.export`."""
+    def export(self, language: str, *, name: str | None = None, float32: bool = False) -> Any:
+        """Return the chosen model as source code, or as a workbook's bytes: see `Model.export`."""
         check_is_fitted(self)
         return self.model_.export(language, name=name, float32=float32)
+
+    def explain(self, X: Any = None) -> Any:
+        """What the chosen model has found or, for rows, each one's reasons: see `Model.explain`."""
+        check_is_fitted(self)
+        if X is None:
+            return self.model_.explanation
+        return self.model_.explain_table(self._table(X, reset=False))
 
     def save(self, path: str | Path) -> None:
         """Write the chosen model as JSON, for `load_model` and `rbfmo predict`."""

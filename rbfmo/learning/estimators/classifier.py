@@ -65,7 +65,7 @@ class RBFClassifier(FrontClassifier):
     """
 
     _problem = "classification"
-    _limits = ("max_parameters", "max_units")
+    _limits = ("max_parameters", "max_units", "max_interaction")
 
     def __init__(
         self,
@@ -73,6 +73,7 @@ class RBFClassifier(FrontClassifier):
         costs: Costs | None = None,
         max_parameters: int | None = None,
         max_units: int | None = None,
+        max_interaction: int | None = None,
         keep: bool | list[str] = False,
         population: int | None = None,
         generations: int | None = None,
@@ -83,6 +84,7 @@ class RBFClassifier(FrontClassifier):
         self.costs = costs
         self.max_parameters = max_parameters
         self.max_units = max_units
+        self.max_interaction = max_interaction
         self.keep = keep
         self.population = population
         self.generations = generations

@@ -30,6 +30,7 @@ class RBFRegressor(RegressorMixin, FrontEstimator):  # type: ignore[misc]
         *,
         max_parameters: int | None = None,
         max_units: int | None = None,
+        max_interaction: int | None = None,
         link: Literal["auto", "identity", "log"] = "auto",
         keep: bool | list[str] = False,
         population: int | None = None,
@@ -40,6 +41,7 @@ class RBFRegressor(RegressorMixin, FrontEstimator):  # type: ignore[misc]
     ) -> None:
         self.max_parameters = max_parameters
         self.max_units = max_units
+        self.max_interaction = max_interaction
         self.link = link
         self.keep = keep
         self.population = population
@@ -57,7 +59,9 @@ class RBFRegressor(RegressorMixin, FrontEstimator):  # type: ignore[misc]
             column_or_1d(y, warn=True), dtype=np.float64, ensure_2d=False, input_name="y"
         )
         values = encode_column(as_table(values), "x0", Column(name, "number"))  # refuses huge ones
-        limits = {"max_parameters": self.max_parameters, "max_units": self.max_units}
+        limits = {
+            key: getattr(self, key) for key in ("max_parameters", "max_units", "max_interaction")
+        }
         per_row = PerRow(sample_weight, groups, times)
         self._learn(table, Column(name, "number"), values, per_row, link=self.link, **limits)
         return self

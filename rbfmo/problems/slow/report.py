@@ -118,7 +118,9 @@ def _importance(problem: VariableProblem, evaluations: Sequence[Evaluation]) -> 
     title, sound = "Which variables matter", [each for each in evaluations if not each.failed]
     if not modelled.has_torch():
         return Section(title, "This part needs PyTorch.")
-    if len(sound) < _LEAST_MODELLED or modelled.coordinates(problem) > modelled.MOST_COORDINATES:
+    if modelled.coordinates(problem) > modelled.MOST_COORDINATES:
+        return Section(title, "There are too many variables to tell.")
+    if len(sound) < _LEAST_MODELLED:
         return Section(title, "There are too few results to tell.")
     sound = sound[:: -(-len(sound) // _MOST_MODELLED)]
     outputs = [name for name in sound[0].outputs if all(name in each.outputs for each in sound)]

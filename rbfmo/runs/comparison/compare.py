@@ -10,7 +10,7 @@ import pandas as pd
 from rbfmo.config.parts import unknown
 from rbfmo.data.writer import to_csv
 from rbfmo.errors import UserError
-from rbfmo.reporting.outcome import Section
+from rbfmo.reporting.outcome import Page, Section
 from rbfmo.reporting.page import write_page
 from rbfmo.runs.comparison.block import Block
 from rbfmo.runs.comparison.charts import Charts
@@ -95,7 +95,7 @@ def compare_runs(
     ]
     write_file(path / "comparison_tests.csv", to_csv(pd.concat(tests)))
     lead = f"{len(results)} finished runs of {len(variants)} variants."
-    write_page(path / "comparison.html", f"Comparison of {path.resolve().name}", lead, page)
+    write_page(path / "comparison.html", Page(f"Comparison of {path.resolve().name}", [lead], page))
     if sweep := Sweep.load(path):
         home = home_of(path.absolute(), sweep.mlflow_parent_id)
         replace(sweep, directory=str(home or sweep.directory)).attach(path, warn)

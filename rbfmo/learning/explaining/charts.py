@@ -1,0 +1,92 @@
+"""Curves as charts, over the spread of the data."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rbfmo.arrays import Array, Indices
+from rbfmo.learning.explaining.effects import Curve, Interaction
+from rbfmo.learning.explaining.words import Words
+from rbfmo.learning.tasks import Classes
+from rbfmo.reporting.charts import cut, short_ticks
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_LEVELS, _MOST_CLASSES, _BINS = 8, 6, 16
+_FOOT = 0.16  # of the chart's height, which the data's spread takes
+_LETTERS = 26  # across a chart
+
+
+def draw_effect(words: Words, curve: Curve, limits: tuple[float, float], axes: Axes) -> None:
+    """`limits` are those of all the effects, so that their sizes can be compared."""
+    largest = np.sort(np.argsort(-words.subject.usual, kind="stable")[:_MOST_CLASSES])
+    _draw(words, curve, {words.labels[n]: curve.heights[:, n] for n in largest}, limits, axes)
+
+
+def draw_interaction(words: Words, interaction: Interaction, axes: Axes) -> None:
+    other, output = interaction.other.column, interaction.output
+    lines = {
+        f"{cut(other.name, 16)} = {other.text(value)}": curve.heights[:, output]
+        for value, curve in interaction.curves.items()
+    }
+    heights = np.array([*lines.values()])
+    _draw(words, interaction.own, lines, (heights.min(), heights.max()), axes)
+    if len(words.labels) > 1:
+        axes.set_ylabel(cut(words.labels[output], 24))
+
+
+def _draw(
+    words: Words, curve: Curve, lines: dict[str, Array], limits: tuple[float, float], axes: Axes
+) -> None:
+    shown = _levels(curve, axes) if curve.has_levels else _scale(curve, axes)
+    places = np.arange(len(shown)) if curve.has_levels else curve.points
+    drawn = [
+        axes.plot(places, own[shown], "o" if curve.has_levels else "-")[0] for own in lines.values()
+    ]
+    low, high = limits
+    margin = (high - low) or abs(high) or 1.0
+    axes.set_ylim(low - (_FOOT + 0.1) * margin, high + 0.06 * margin)
+    axes.set_title(cut(curve.column.name, _LETTERS), loc="left", y=1)
+    short_ticks(axes.yaxis, percent=isinstance(words.subject.task, Classes))
+    if len(lines) > 1:
+        axes.legend(drawn, [cut(label, 30) for label in lines], fontsize="small")
+
+
+def _levels(curve: Curve, axes: Axes) -> Indices:
+    """Label the commonest levels, and return their positions."""
+    shares = curve.marginal.shares
+    shown = np.sort(np.argsort(-shares, kind="stable")[:_MOST_LEVELS])
+    labels = [curve.column.text(point) for point in curve.points[shown]]
+    style: dict[str, Any] = {}
+    if max(map(len, labels)) * len(labels) > _LETTERS:
+        style = {"rotation": 30, "ha": "right", "rotation_mode": "anchor", "fontsize": "x-small"}
+    axes.set_xticks(range(len(shown)), [cut(label, 18) for label in labels], **style)
+    edges = (np.arange(len(shown))[:, None] + [-0.3, 0.3]).ravel()
+    _foot(axes, edges, np.column_stack([shares[shown], 0 * shown]).ravel()[:-1])
+    axes.set_xlim(-0.5, len(shown) - 0.5)
+    return shown
+
+
+def _scale(curve: Curve, axes: Axes) -> Indices:
+    marginal, (low, high) = curve.marginal, curve.points[[0, -1]]
+    edges = np.linspace(low, high, min(_BINS, len(marginal.values)) + 1)
+    # Between quantiles the rows are spread evenly.
+    below = np.interp(edges, marginal.values, marginal.shares.cumsum())
+    _foot(axes, edges, np.diff(np.append(0, below[1:])))
+    axes.set_xlim(low, high)
+    if curve.column.kind == "date":
+        ticks = np.linspace(low, high, 7)[1::2]
+        axes.set_xticks(ticks, [curve.column.text(t).replace(" ", "\n") for t in ticks])
+    else:
+        short_ticks(axes.xaxis)
+    return np.arange(len(curve.points))
+
+
+def _foot(axes: Axes, edges: Array, shares: Array) -> None:
+    heights = np.append(_FOOT * shares / shares.max(), 0)
+    axes.fill_between(
+        edges, heights, step="post", color="0.82", lw=0, transform=axes.get_xaxis_transform()
+    )

@@ -1,0 +1,63 @@
+"""The model that is explained, and the made-up rows on which that is done."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rbfmo.arrays import Array
+from rbfmo.data.schema import Schema
+from rbfmo.learning.importance import Function
+from rbfmo.learning.profile import Profile
+from rbfmo.learning.scores import positive_class
+from rbfmo.learning.tasks import Classes, Task
+
+_BACKGROUND = 100  # rows; explaining one row costs a prediction for each of them and each input
+
+
+@dataclass(frozen=True)
+class Subject:
+    schema: Schema
+    task: Task
+    profile: Profile  # of the inputs in use
+    expected: Function  # a number, or the classes' probabilities
+    additive: Function  # the same on the scale where the model adds up its parts, such as log odds
+
+    @cached_property
+    def classes(self) -> list[int]:
+        """The outputs that are shown. Of two classes, the rarer one says it all."""
+        if not isinstance(self.task, Classes):
+            return [0]
+        positive = positive_class(self.schema.target)
+        return list(range(len(self.task.labels))) if positive is None else [positive]
+
+    def shown(self, values: Array) -> Array:
+        return self.expected(values)[:, self.classes]
+
+    @cached_property
+    def background(self) -> Array:
+        return self.made_up(_BACKGROUND)
+
+    @cached_property
+    def usual(self) -> Array:
+        """The mean prediction."""
+        return self.shown(self.background).mean(axis=0)
+
+    def made_up(self, count: int) -> Array:
+        return self.profile.made_up(count, len(self.schema.inputs))
+
+    def typical_row(self) -> Array:
+        """Each number's median, and each column's commonest category, as (1, inputs)."""
+        row = np.full((1, len(self.schema.inputs)), np.nan)
+        for marginal in self.profile.marginals:
+            is_text = self.schema.inputs[marginal.column].kind == "text"
+            place = np.argmax(marginal.shares if is_text else marginal.shares.cumsum() >= 0.5)
+            row[0, marginal.column] = marginal.values[place]
+        return row
+
+    def dependence(self, column: int, points: Array, fixed: dict[int, float]) -> Array:
+        """The mean prediction with `column` set to each point: Friedman's partial dependence."""
+        rows = np.tile(self.background, (len(points), 1))
+        rows[:, column] = np.repeat(points, _BACKGROUND)
+        rows[:, list(fixed)] = list(fixed.values())
+        return self.shown(rows).reshape(len(points), _BACKGROUND, -1).mean(axis=1)
