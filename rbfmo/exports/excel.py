@@ -74,8 +74,11 @@ class _Writer:
         front.write_string(1, 0, _GUIDE)
         front.write_row(3, 0, ["Result", "Value", "", "", "Cell's name"], self._bold)
         cells = self._inputs(len(outputs) + 5, names[len(outputs) :], example)
+        faults = [
+            self._add("unreadable", f"IF(OR(ISNUMBER({c}),ISNA({c})),0,1)") for c in cells.values()
+        ]
         unreadable = self._add(
-            "unreadable cells", f"SUMPRODUCT(ISTEXT(B1:B{self._rows})*1)" if cells else "0"
+            "unreadable in all", f"SUM({faults[0]}:{faults[-1]})" if faults else "0"
         )
         for n, text in enumerate(self._outputs(cells)):
             cell, result = f"Work!{self._add(outputs[n], text)}", results[n]
@@ -95,15 +98,15 @@ class _Writer:
             top, 0, ["Input", "Value", "Warning", "In training", "Cell's name"], self._bold
         )
         columns, cells = [self._program.schema.inputs[n] for n in used], {}
+        described = zip(columns, names, write_labels(self._labels, columns), strict=True)
+        entries = [Entry(top + 1 + n, *parts) for n, parts in enumerate(described)]
+        codes = [self._add(f"label in {entry.column.name}", entry.lookup()) for entry in entries]
         red = self._book.add_format({"font_color": "#C00000"})
-        for n, labels in enumerate(write_labels(self._labels, columns)):
-            entry = Entry(columns[n], top + 1 + n, names[n], labels)
-            entry.write(self._book, front, example[used[n]])
-            code = self._add("its text's code", entry.lookup())
-            value = cells[used[n]] = self._add(columns[n].name, entry.value(code))
-            front.write_formula(
-                entry.row, 2, entry.warning(f"Work!{code}", f"Work!{value}"), red, ""
-            )
+        for index, entry, code in zip(used, entries, codes, strict=True):
+            entry.write(self._book, front, example[index])
+            value = cells[index] = self._add(entry.column.name, entry.value(code))
+            warning = entry.warning(f"Work!{code}", f"Work!{value}")
+            front.write_formula(entry.row, 2, warning, red, "")
         return cells
 
     def _class(self, cell: str, code: float) -> tuple[str, Label]:

@@ -66,8 +66,8 @@ def write_labels(sheet: Any, columns: Sequence[Column]) -> Iterator[Labels]:
 class Entry:
     """One input's row on the sheet Model."""
 
-    column: Column
     row: int
+    column: Column
     name: str
     labels: Labels
 

@@ -111,7 +111,8 @@ def _formula(term: Term, program: Program, *, as_test: bool = False) -> str:
         totals = ", ".join(f"SUM({text}) AS total{n}" for n, text in enumerate(sums))
         queries.append(f"SELECT {totals} FROM q{len(queries) - 1}")
     result = _then(queries, [term], syntax)[0] + " <> 0" * as_test
-    named = ",\n".join(f"    q{n} AS ({query})" for n, query in enumerate(queries))
+    # Otherwise DuckDB pastes the queries into each other, which can take it a minute.
+    named = ",\n".join(f"    q{n} AS MATERIALIZED ({query})" for n, query in enumerate(queries))
     return f"(WITH\n{named}\n    SELECT {result} FROM q{len(queries) - 1})"
 
 

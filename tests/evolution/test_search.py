@@ -10,6 +10,7 @@ from toys import OnesAndZeros, search, states
 from rbfmo.errors import UserError
 from rbfmo.evolution import search as search_module
 from rbfmo.evolution.checkpoint import load_checkpoint, save_checkpoint
+from rbfmo.evolution.engines import processes
 from rbfmo.evolution.engines.processes import Processes
 
 
@@ -175,3 +176,23 @@ def test_a_worker_that_dies_as_it_starts_cannot_block_a_large_context(tmp_path, 
     with Processes(2).open(bytes(10**6), 2) as workers:
         assert list(workers(bytes.count, [0, 1])) == [10**6, 0]
     assert not (tmp_path / "fuse").exists()
+
+
+@pytest.mark.parametrize(
+    ("engine", "here"),
+    [(Processes(cores=2), True), (Processes(2), False), (Processes(cores=2, plugins=True), False)],
+)
+def test_a_short_job_starts_no_worker_unless_it_is_asked_to_or_may_crash(engine, here):
+    with engine.open(None, 2) as workers:
+        assert [pid == os.getpid() for pid in workers(lambda *_: os.getpid(), range(4))] == [
+            here
+        ] * 4
+
+
+def test_a_long_job_is_shared_with_a_worker(monkeypatch):
+    monkeypatch.setattr(processes, "_PATIENCE", 0.05)
+    deadline, pids = time.monotonic() + 60, set()
+    with Processes(cores=2).open(None, 2) as workers:
+        while len(pids) < 2 and time.monotonic() < deadline:
+            pids = set(workers(lambda _, seconds: time.sleep(seconds) or os.getpid(), [0.05] * 4))
+    assert len(pids) == 2 and os.getpid() in pids

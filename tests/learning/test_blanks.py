@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from databases import in_duckdb, in_sqlite
+from spreadsheets import in_ironcalc
 
 from rbfmo import RBFRegressor, apply, case, cell, load_model
 from rbfmo.data.columns import Column
@@ -27,6 +28,7 @@ def assert_exports_agree(model, frame):
     for engine in (in_sqlite, in_duckdb):
         result = engine(model.export("sql"), frame.assign(n=range(len(frame)))).sort_values("n")
         assert result["prediction"].tolist() == expected
+    assert in_ironcalc(model.export("excel"), frame)["prediction"].tolist() == expected
     # As a caller has them: wild values are still there, and an unseen category is NAN.
     plain = replace(model.schema, inputs=tuple(replace(c, missing=()) for c in model.schema.inputs))
     values = plain.unseen_as_missing(replace(model, schema=plain).encode(frame))

@@ -8,11 +8,14 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from databases import in_duckdb, in_sqlite
+from spreadsheets import in_ironcalc
 
 from rbfmo import RBFClassifier, RBFRegressor, RuleClassifier, ScorecardClassifier
+from rbfmo.exports.excel_cells import cell_names
 
 KINDS = pytest.mark.parametrize(
     "kind", [RBFRegressor, RBFClassifier, RuleClassifier, ScorecardClassifier]
@@ -152,6 +155,62 @@ def test_sql_runs_and_agrees(cli, kind, engine, date_format):
         assert result[name].tolist() == model.reasons(model.encode(rows))[name].tolist()
 
 
+@KINDS
+def test_a_workbook_is_recalculated_and_agrees(cli, kind):
+    (model := fitted(kind)).save("model.json")
+    assert cli("export", "model.json", "--to", "excel", "--output", "m.xlsx").code == 0
+    new = table()[2].head(25).copy()
+    new.loc[5, NUMBER] = 50
+    result = in_ironcalc(Path("m.xlsx").read_bytes(), new)
+    assert_agrees(kind, new, result["prediction"], result[probability_columns(kind)])
+    warnings = ["missing", "missing", "unseen category", "missing", "", "outside training range"]
+    assert ["".join(own) for own in result["warnings"][:6]] == warnings
+    for name in model.model_.reason_formulas():
+        assert (
+            result[name].tolist() == model.model_.reasons(model.model_.encode(new))[name].tolist()
+        )
+
+
+def test_a_workbook_gives_no_result_for_a_cell_that_it_cannot_read():
+    row = table()[2].tail(1).assign(**{NUMBER: "about 3"})
+    result = in_ironcalc(fitted(RBFRegressor).export("excel"), row).iloc[0]
+    assert result["prediction"] == "check the inputs" and "not a number" in result["warnings"]
+
+
+def test_a_workbook_keeps_text_as_text_and_shows_a_true_result_before_any_recalculation():
+    labels = ["=1+1", "*", "{=A1}", "http://a.example"]
+    X = pd.DataFrame({"=SUM(1)": labels * 20})
+    model = RuleClassifier(generations=3, random_state=0).fit(X, ["=2+2", "@x", "@x", "=2+2"] * 20)
+    book = model.export("excel")
+    assert in_ironcalc(book, X.head(4))["prediction"].tolist() == ["=2+2", "@x", "@x", "=2+2"]
+    cells = [c for sheet in openpyxl.load_workbook(io.BytesIO(book)) for r in sheet for c in r]
+    theirs = [c for c in cells if c.value in (*labels, "=SUM(1)", "=2+2")]
+    assert len(theirs) > 6 and all(c.data_type == "s" and not c.hyperlink for c in theirs)
+    stored = openpyxl.load_workbook(io.BytesIO(book), data_only=True)
+    value = {
+        name: stored["Model"][own.value[6:]].value for name, own in stored.defined_names.items()
+    }
+    assert value["prediction"] == model.predict(pd.DataFrame({"=SUM(1)": [value["SUM_1"]]}))[0]
+
+
+def test_cells_get_names_that_excel_allows():
+    given = ["age", "x1", "R2C3", "c", "2nd floor", "Age", "m²", "%", "?", "TRUE", "面積"]
+    names = ["age", "_x1", "_R2C3", "_c", "_2nd_floor", "Age_", "_m2", "__", "___", "_TRUE", "面積"]
+    assert cell_names(given) == names
+
+
+def test_c_tells_which_input_is_out_of_range():
+    main = """
+    #include <stdio.h>
+    int main(void) {
+        double rows[][3] = {{0, 1, 18500}, {NAN, NAN, NAN}, {9, 1, 0}, {0, 4, 18500}, {0, 1, 9}};
+        for (int n = 0; n < 5; n++) printf("%d", rbfmo_out_of_range(rows[n]));
+    }"""
+    Path("m.c").write_text(fitted(RBFRegressor).export("c") + main)
+    subprocess.run(["cc", "-std=c99", "-Wall", "-Wextra", "-Werror", "m.c", "-lm"], check=True)
+    assert subprocess.check_output(["./a.out"]) == b"00123"
+
+
 def test_named_exports_link_into_one_program_in_either_precision(cli):
     X, y, _ = table()
     row, models = X.head(1), {"a": RBFRegressor, "b": RBFRegressor, "c": RBFClassifier}
@@ -178,7 +237,12 @@ def test_named_exports_link_into_one_program_in_either_precision(cli):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [(("c", "--name", "x; exit(1)"), "allowed: a letter"), (("sql", "--float32"), "are for C")],
+    [
+        (("c", "--name", "x; exit(1)"), "allowed: a letter"),
+        (("sql", "--float32"), "are for C"),
+        (("sql", "--output", "./model.json"), "the model itself"),
+        (("sql", "--output", "no/m.sql"), "a folder that exists"),
+    ],
 )
 def test_unsuitable_options_are_refused(cli, options, message):
     fitted(RuleClassifier).save("model.json")

@@ -37,7 +37,21 @@ def test_a_run_fills_its_folder(run, houses):
         )
     assert len(pd.read_csv(result.path / "history.csv")) == 3 * 2
     page = result.text("report.html")
-    assert page.count("data:image/png") == 5 and not re.search(r"(src|href)=\"(?!data:)", page)
+    assert not re.search(r"(src|href)=\"(?!data:)", page)
+    shown, folded = page.split('<details class="fold">', 1)
+    assert "<h1>Predicting price</h1>" in shown and "area: rises by" in shown
+    assert "Convergence" in folded and "price = " in folded
+    assert not re.search("generation|island|seed", re.sub("<img.*", "", shown))
+    assert ">Côte</text>" in result.text("plots/what_drives_the_prediction.svg")
+    assert "area: rises by" in result.out
+
+
+def test_the_recommended_row_of_a_long_front_is_in_view(run):
+    page = run("problem=pymoo", "search.population=60", "problem.name=dtlz2", "report=true").text(
+        "report.html"
+    )
+    table = page[page.index("<table>") : page.index("<details>")]
+    assert table.count("<tr") <= 11 and 'class="marked"' in table
 
 
 @pytest.mark.parametrize("inputs", ["[district]", "[district,age]"])

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
@@ -21,6 +22,8 @@ def test_users_text_stays_text(cli, run):
     result = run("problem=rules", "data.path=t.csv", "data.target=y", "report=true")
     page = result.text("report.html")
     assert "&lt;script&gt;" in page and not any(tag in page for tag in ("<script", "<b>", "<i>"))
+    for file in (result.path / "plots").iterdir():  # each is well-formed, and has no such element
+        assert not [e for e in ElementTree.parse(file).iter() if e.tag.endswith(("}script", "}b"))]
     assert "<script>[red]" in result.out and "\x1b" not in result.out
     header, first, second, *_ = cli("predict", result.path / "model.json", "t.csv").out.splitlines()
     assert (
@@ -31,16 +34,18 @@ def test_users_text_stays_text(cli, run):
 
 
 def test_a_default_run_opens_no_connection(mlflow_client):
-    watch = (
+    """Every process of the run is watched."""
+    Path("sitecustomize.py").write_text(
         "import os, sys\n"
-        "sys.addaudithook(lambda event, _: event in ('socket.connect', "
-        "'socket.getaddrinfo') and os._exit(9))\n"
-        "from rbfmo.cli.main import main; main()"
+        "open('watched', 'a').write('.')\n"
+        "sys.addaudithook(lambda event, _: event in ('socket.connect', 'socket.getaddrinfo') "
+        "and open('connected', 'w') and os._exit(9))\n"
     )
     # No switch from the tests, and no sign of CI.
-    environment = {"PATH": "", "HOME": str(Path.cwd())}
-    command = [sys.executable, "-c", watch, "search.generations=1", "problem.max_units=2"]
+    environment = {"PATH": "", "HOME": str(Path.cwd()), "PYTHONPATH": str(Path.cwd())}
+    command = [sys.executable, "-m", "rbfmo", "search.generations=1", "problem.max_units=2"]
     assert subprocess.run(command, env=environment, check=False).returncode == 0
+    assert Path("watched").exists() and not Path("connected").exists()
 
 
 def damaged(data):

@@ -41,6 +41,33 @@ def test_a_run_is_logged_and_its_model_predicts(run, houses, mlflow_client, monk
         np.testing.assert_allclose(served.predict(rows), model.predict(rows))
 
 
+def command(*settings):
+    """In a new process, MLflow is left to a further one."""
+    quick = ["search.generations=1", "search.population=4", "report=false", "hydra.run.dir=run"]
+    arguments = [sys.executable, "-m", "rbfmo", *quick, *settings]
+    return subprocess.run(arguments, capture_output=True, text=True, check=False)
+
+
+def test_a_single_run_is_logged_whole_by_another_process(houses, mlflow_client):
+    assert command(*HOUSES).returncode == 0
+    summary = json.loads(Path("run/summary.json").read_text())
+    logged = mlflow_client.get_run(summary["mlflow_run_id"])
+    assert summary["logged"] and logged.info.status == "FINISHED"
+    assert logged.data.metrics["score"] == summary["score"]
+    assert {"front.csv", "model"} <= {
+        a.path for a in mlflow_client.list_artifacts(logged.info.run_id)
+    }
+
+
+def test_a_damaged_store_is_an_error_and_loses_no_work(cli):
+    Path("mlflow.db").write_text("no database" * 100)
+    result = command("problem=pymoo")
+    assert result.returncode == 1 and "error: cannot use MLflow" in result.stderr
+    assert "Traceback" not in result.stderr
+    if Path("run").exists():  # on one core, it is refused before any work
+        assert cli("resume", "run", "tracking=none").code == 0 and Path("run/front.csv").exists()
+
+
 def test_eight_jobs_on_a_new_store_are_all_logged_under_one_parent(tmp_path):
     quick = ["search.generations=1", "search.population=4", "problem.max_units=2", "report=false"]
     parallel = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=3", "hydra.sweep.dir=sweep"]

@@ -66,7 +66,8 @@ class Words:
             text = ", then ".join(self._stretch(curve.column, each) for each in found)
             if len(found) > _MOST_STRETCHES:
                 text = f"goes up and down, within {self.amount(np.ptp(heights))}"
-        return f"the chance of {self.labels[output]} " * (len(self.labels) > 1) + (text or "about level")
+        which = f"the chance of {self.labels[output]} " * (len(self.labels) > 1)
+        return which + text if text else "about level"
 
     def interaction(self, interaction: Interaction) -> list[str]:
         other, output = interaction.other.column, interaction.output
