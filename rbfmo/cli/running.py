@@ -14,6 +14,7 @@ from rbfmo.cli.terminal import Quiet, Verbose, say, warn
 from rbfmo.config.composition.app import run_hydra
 from rbfmo.config.job import Job
 from rbfmo.errors import OutageError, UserError
+from rbfmo.evolution.engines.child import exit_with_parent
 from rbfmo.runs import launch
 from rbfmo.runs.folder import RunFolder, locked, run_folders
 from rbfmo.runs.launch import Resumption
@@ -81,8 +82,6 @@ class _Task:
         origin = replace(job.origin, mlflow_parent_id=sweep.mlflow_parent_id, axes=sweep.axes)
         job = replace(job, origin=origin)
         if os.getppid() == self.driver:
-            from rbfmo.evolution.engines.pool import exit_with_parent
-
             exit_with_parent(self.driver)
         with as_job(sweep_folder, in_driver=os.getpid() == self.driver):
             return self._sweep_job(job, path, sweep_folder)

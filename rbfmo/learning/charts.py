@@ -30,7 +30,7 @@ def draw_predictions(checked: Checked, target: str, axes: Axes, *, log: bool) ->
     shared = [ends[0].max(), ends[1].min()]
     axes.plot(shared, shared, color="0.3", linewidth=1)
     _label(axes, "predicted", f"actual {cut(target, 26)}", log_x=log, log_y=log)
-    axes.legend()
+    axes.legend(loc="upper left")
 
 
 def draw_residuals(checked: Checked, axes: Axes, *, log: bool) -> None:

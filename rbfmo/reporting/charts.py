@@ -7,6 +7,7 @@ import math
 import unicodedata
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +27,7 @@ _STYLE: Any = {
     "axes.grid": True,
     "axes.titlesize": "medium",
     "axes.titleweight": "bold",
+    "axes.titley": 1.0,
     "grid.alpha": 0.25,
     "legend.frameon": False,
 }
@@ -33,6 +35,11 @@ _MOST_MARKERS = 3_000  # more are drawn as pixels, which keeps the page small
 # In inches: a panel's size, by how many share a row, and the margins inside it.
 _PANELS = {1: (7.5, 3.8), 2: (4.65, 3.4), 3: (3.1, 2.7)}
 _LEFT, _RIGHT, _ABOVE, _BELOW = 0.8, 0.15, 0.35, 0.6
+
+
+def load() -> None:
+    import_module("matplotlib.backends.backend_svg")
+    import_module("matplotlib.figure")
 
 
 def chart(draw: Draw | Sequence[Draw], kind: str = "svg") -> bytes:

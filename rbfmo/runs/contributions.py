@@ -13,6 +13,7 @@ import numpy as np
 from rbfmo.arrays import Array
 from rbfmo.evolution.search import Search
 from rbfmo.evolution.state import State
+from rbfmo.reporting.charts import cut
 from rbfmo.reporting.outcome import Section
 from rbfmo.runs.results import island_name, operator_table
 
@@ -49,10 +50,10 @@ def contributions(search: Search, state: State) -> list[Section]:
     if found:
         draw = partial(_stack, edges, found, "new points per generation")
         text = "The points that entered the archive, by island and operator."
-        sections.append(Section("Who found what, and when", text, draw=draw))
+        sections.append(Section("Who found what, and when", text, draw=[draw]))
     if len(names) > 1:
         draw = partial(_stack, edges, effort, "evaluations per generation")
-        sections.append(Section("Where the effort went", draw=draw))
+        sections.append(Section("Where the effort went", draw=[draw]))
     return [*sections, operators]
 
 
@@ -63,7 +64,8 @@ def _stack(edges: Array, counts: Mapping[str, Array], label: str, axes: Axes) ->
         layers["all others"] = np.sum(rest, axis=0)
     widths, below = np.diff(edges), np.zeros(len(edges) - 1)
     for key, values in layers.items():
-        axes.stairs(below + values / widths, edges, baseline=below, fill=True, label=key)
+        axes.stairs(below + values / widths, edges, baseline=below, fill=True, label=cut(key, 32))
         below = below + values / widths
     axes.set(xlabel="generation", ylabel=label)
+    axes.set_position(axes.get_position().shrunk(0.68, 1))  # leaves room for the legend
     axes.legend(fontsize="small", loc="upper left", bbox_to_anchor=(1, 1), reverse=True)

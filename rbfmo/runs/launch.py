@@ -7,8 +7,7 @@ its first second can be resumed too.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Executor
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -17,6 +16,7 @@ from rbfmo.config.composition.compose import overridden
 from rbfmo.config.job import Job, allow_imports
 from rbfmo.errors import UserError
 from rbfmo.runs.folder import RunFolder, locked
+from rbfmo.runs.tracking.clerk import clerk_for
 from rbfmo.runs.trust import Trust
 
 if TYPE_CHECKING:
@@ -69,7 +69,9 @@ def start(
         folder.start(job)
         allow_imports(job.origin.plugin_folders)
         try:
-            clerk = stack.enter_context(_clerk(job, role))
+            clerk = stack.enter_context(
+                clerk_for(job.settings.get("tracking"), single=role == "single")
+            )
             from rbfmo.runs.idle import refuse_idle
             from rbfmo.runs.run import Run
 
@@ -106,15 +108,9 @@ def resume(
             longer = f"search.{budget or 'generations'}=N"
             watcher.notes([f"This run is finished. To extend it, add {longer}."])
             return float(summary["score"])
-        with _clerk(job, role) as clerk:
+        with clerk_for(job.settings.get("tracking"), single=role == "single") as clerk:
             from rbfmo.runs.run import Run
 
             job = replace(job, cores=cores)
             run = Run(job, folder, watcher, clerk, fresh=False, in_sweep=role != "single")
             return run.execute()
-
-
-def _clerk(job: Job, role: Role) -> AbstractContextManager[Executor]:
-    from rbfmo.runs.tracking.clerk import clerk_for
-
-    return clerk_for(job.settings.get("tracking"), single=role == "single")

@@ -41,7 +41,7 @@ def write_report(
         [(k, str(v)) for k, v in flatten(job.settings).items()], columns=["setting", "value"]
     )
     text = f"What each island's population dominates, up to {reference}. Higher is better."
-    convergence = Section("Convergence", text, draw=draw_convergence)
+    convergence = Section("Convergence", text, draw=[draw_convergence])
     guided = isinstance(search, GuidedSearch)  # it has no islands, and shows its own progress
     account = (
         f"{job.name}\n{status.capitalize()} after {state.evaluations:,} evaluations"

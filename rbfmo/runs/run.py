@@ -23,6 +23,7 @@ from rbfmo.learning.candidates import Front
 from rbfmo.learning.folds import load_fold, save_fold
 from rbfmo.learning.protocol import Learning
 from rbfmo.problems.slow.search import SlowSearch
+from rbfmo.reporting import charts
 from rbfmo.reporting.outcome import Outcome
 from rbfmo.runs.config import load_config
 from rbfmo.runs.folder import RunFolder
@@ -187,6 +188,8 @@ class Run:
             with self._if_there_is_room():
                 save_fold(paths[len(folds)], front, state.generation)
             folds.append(front)
+            if self._config.report:
+                charts.load()  # now, while the workers have folds to go on with
             self._watcher.progress("Validating: fold", len(folds), len(paths))
         self._watcher.progress("Fitting the front")
         return folds

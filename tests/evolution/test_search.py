@@ -189,8 +189,10 @@ def test_a_short_job_starts_no_worker_unless_it_is_asked_to_or_may_crash(engine,
         ] * 4
 
 
-def test_a_long_job_is_shared_with_a_worker(monkeypatch):
-    monkeypatch.setattr(processes, "_PATIENCE", 0.05)
+@pytest.mark.parametrize("limits", [(0.05, 99), (99, 0.02)], ids=["long run", "long task"])
+def test_a_long_job_is_shared_with_a_worker(monkeypatch, limits):
+    monkeypatch.setattr(processes, "_LONG_RUN", limits[0])
+    monkeypatch.setattr(processes, "_LONG_TASK", limits[1])
     deadline, pids = time.monotonic() + 60, set()
     with Processes(cores=2).open(None, 2) as workers:
         while len(pids) < 2 and time.monotonic() < deadline:

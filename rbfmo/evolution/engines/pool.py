@@ -1,19 +1,18 @@
-"""Processes that leave Ctrl-C to their parent, and end with it."""
+"""loky's processes, set up as workers."""
 
 import os
-import signal
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
-from functools import cache
 from typing import Any
 
 from joblib.externals.loky import ProcessPoolExecutor
 
-from rbfmo.garbage import collect_seldom
+from rbfmo.evolution.engines.child import ONE_THREAD, prepare_child
 
-_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+# Without a pad, glibc hands each freed array back to the system, and faults the next one in again.
+_ENVIRONMENT = {**ONE_THREAD, "MALLOC_TOP_PAD_": str(64 * 2**20)}
 
 
 class WorkerPool(Executor):
@@ -21,7 +20,7 @@ class WorkerPool(Executor):
 
     def __init__(self, count: int) -> None:
         self._pool = ProcessPoolExecutor(
-            count, initializer=_prepare, initargs=(os.getpid(),), env=_ONE_THREAD
+            count, initializer=prepare_child, initargs=(os.getpid(),), env=_ENVIRONMENT
         )
         self._lock = threading.Lock()
         self._last: Future[Any] | None = None
@@ -37,21 +36,3 @@ class WorkerPool(Executor):
             while self._last and not (self._last.running() or self._last.done()):
                 time.sleep(0.001)
             self._pool.shutdown(kill_workers=True)
-
-
-@cache  # one watcher is enough
-def exit_with_parent(parent: int) -> None:
-    """End this process when `parent` is gone: nothing else does after a SIGKILL."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _prepare(parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    exit_with_parent(parent)
-    collect_seldom()

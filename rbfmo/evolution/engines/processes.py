@@ -1,6 +1,7 @@
 """Worker processes on this machine, kept for the whole run."""
 
 import threading
+import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
@@ -21,7 +22,9 @@ from rbfmo.evolution.engines.base import RETRIES, Engine, Finished, Workers
 from rbfmo.evolution.engines.pool import WorkerPool
 from rbfmo.evolution.engines.serial import Serial
 
-_PATIENCE = 2.0  # seconds; a worker takes about one to start, and must earn it back
+# A worker takes about a second to start. It earns that back in a run whose tasks have taken this
+# many seconds, or that has one task this long.
+_LONG_RUN, _LONG_TASK = 2.0, 0.25
 _context: Any = None  # set in workers only
 
 
@@ -65,8 +68,8 @@ def _on_threads(
 class _Pool:
     """A thread waits for each worker, and tasks queue for the threads.
 
-    If `helping`, this process takes one worker's place, and the others start only once it has been
-    busy for a while. Until they are ready it does all the work, so a short run waits for none.
+    If `helping`, this process takes one worker's place, and the others start only once the run
+    proves long. Until they are ready it does all the work, so a short run waits for none.
     """
 
     def __init__(self, count: int, context: Any, *, helping: bool) -> None:
@@ -74,9 +77,12 @@ class _Pool:
         self._pickled = cloudpickle.dumps(context)
         self._threads = ThreadPoolExecutor(self._count)
         self._executor: WorkerPool | None = None
-        self._lock, self._closed = threading.Lock(), threading.Event()
+        self._lock, self._wanted, self._closed = threading.Lock(), threading.Event(), False
+        self._patience = _LONG_RUN
+        if not helping:
+            self._wanted.set()
         for _ in range(self._count):
-            self._threads.submit(self._start, _PATIENCE * helping)
+            self._threads.submit(self._start)
 
     def as_finished(self, function: Callable[[Any, Any], Any], tasks: Sequence[Any]) -> Finished:
         # Pickled at once, since a task that runs here may touch what it shares with the others.
@@ -87,26 +93,38 @@ class _Pool:
                 yield left.pop(future), future.result()
             if self._helping and (mine := next(filter(Future.cancel, left), None)):
                 number = left.pop(mine)
-                yield number, function(self._context, tasks[number])
+                yield number, self._here(function, tasks[number])
             else:
                 wait(left, return_when=FIRST_COMPLETED)
 
     def close(self) -> None:
         with self._lock:
-            self._closed.set()
+            self._closed = True
+        self._wanted.set()
         self._threads.shutdown(wait=False, cancel_futures=True)
         self._drop(self._executor)
 
-    def _start(self, delay: float) -> None:
-        if not self._closed.wait(delay):
-            self._on_a_worker(None, self._pickled)
+    def _start(self) -> None:
+        self._wanted.wait()
+        self._on_a_worker(None, self._pickled)
+
+    def _here(self, function: Callable[[Any, Any], Any], task: Any) -> Any:
+        alarm = threading.Timer(min(_LONG_TASK, self._patience), self._wanted.set)
+        if not self._wanted.is_set():
+            alarm.start()
+        began = time.monotonic()
+        try:
+            return function(self._context, task)
+        finally:
+            alarm.cancel()
+            self._patience -= time.monotonic() - began
 
     def _on_a_worker(self, call: bytes | None, context: bytes | None = None) -> Any:
         """The context travels with a task, to each worker that lacks it. As an argument of a
         worker's start it would fill a pipe, and block for ever if that worker died first."""
         for _ in range(1 + RETRIES):
             with self._lock:
-                if self._closed.is_set():
+                if self._closed:
                     return None
                 executor = self._executor = self._executor or WorkerPool(self._count)
             try:

@@ -49,7 +49,7 @@ def _draw(
     low, high = limits
     margin = (high - low) or abs(high) or 1.0
     axes.set_ylim(low - (_FOOT + 0.1) * margin, high + 0.06 * margin)
-    axes.set_title(cut(curve.column.name, _LETTERS), loc="left", y=1)
+    axes.set_title(cut(curve.column.name, _LETTERS), loc="left")
     short_ticks(axes.yaxis, percent=isinstance(words.subject.task, Classes))
     if len(lines) > 1:
         axes.legend(drawn, [cut(label, 30) for label in lines], fontsize="small")
