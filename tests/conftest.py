@@ -1,4 +1,6 @@
+import copy
 import json
+import os
 import shutil
 import signal
 import sys
@@ -8,22 +10,58 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 from rbfmo.cli.main import main
+from rbfmo.evolution.engines.child import ONE_THREAD
+from rbfmo.garbage import collect_seldom
+from rbfmo.learning import splits
 from rbfmo.runs.tracking import store
 
 store.configure()  # before anything imports MLflow
 threadpool_limits(1)
+os.environ.update(ONE_THREAD)
+collect_seldom()
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """The files that start processes are the slowest, and should not be left to the end."""
+    items.sort(key=lambda item: item.path.parent.name not in ("runs", "problems"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def yaml_parsed_once():
+    """Hydra parses the same thirty files again for each of a thousand jobs."""
+    load, known = yaml.load, {}
+
+    def remembering(stream, Loader):
+        if Loader.__name__ != "OmegaConfLoader" or not hasattr(stream, "seek"):
+            return load(stream, Loader)
+        if (text := stream.read()) not in known:
+            stream.seek(0)
+            known[text] = load(stream, Loader)
+        return copy.deepcopy(known[text])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(yaml, "load", remembering)
+        yield
 
 
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+    monkeypatch.setattr(os, "fsync", lambda _: None)  # no test cuts the power
+
+
+@pytest.fixture
+def two_folds(monkeypatch):
+    """In the place of five, for tests that do not look at the quality of the validation."""
+    monkeypatch.setattr(splits, "_FOLDS", 2)
 
 
 @dataclass

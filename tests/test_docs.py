@@ -9,6 +9,8 @@ import pytest
 
 from rbfmo.families.network.regression import Networks
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SMALL = [
@@ -28,7 +30,7 @@ def blocks(page, language):
 def shrunk(words):
     if words[0] == "resume":
         return [word.replace("=200", "=3").replace("=64", "=16") for word in words]
-    if words[0] in ("predict", "export", "compare"):
+    if words[0] in ("predict", "explain", "score", "export", "compare"):
         return words
     if {"experiment=suspension", "algorithm=surrogate"} & set(words):
         return [*words, "search.max_evaluations=12", "tracking=none", "report=false"]
@@ -36,7 +38,8 @@ def shrunk(words):
     small = [setting for setting in SMALL if setting.partition("=")[0] not in own]
     words = [re.sub(r"^seed=range.*", "seed=0,1", word) for word in words] + small
     text = " ".join(words)
-    words += ["problem.max_parameters=20"] * ("concrete" in text or "four_islands" in text)
+    networks = ("concrete", "four_islands", "=regression", "=classification")
+    words += ["problem.max_parameters=20"] * any(word in text for word in networks)
     words += ["hydra.sweeper.budget=2"] * ("tuning" in text or "surrogate" in text)
     words += ["seed=0", "islands=p1"] * ("island_study" in text)
     words += ["seed=0", "problem.name=zdt1,dtlz2"] * ("algorithm_study" in text)

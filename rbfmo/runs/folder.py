@@ -115,7 +115,8 @@ class RunFolder:
             origin = Origin(**summary["origin"])
         try:
             return Job(
-                run_settings(dict(yaml.safe_load((self.path / CONFIG).read_bytes()))), origin
+                run_settings(dict(yaml.load((self.path / CONFIG).read_bytes(), yaml.CSafeLoader))),
+                origin,
             )
         except (OSError, yaml.YAMLError, TypeError, ValueError) as error:
             raise UserError(f"cannot read {self.path / CONFIG}: {error}") from None
@@ -138,4 +139,4 @@ def run_folders(path: Path) -> list[RunFolder]:
 
 
 def _as_yaml(job: Job) -> str:
-    return yaml.safe_dump(job.settings, sort_keys=False, allow_unicode=True)
+    return yaml.dump(job.settings, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True)

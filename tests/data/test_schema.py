@@ -21,6 +21,8 @@ from rbfmo.data.source import DataSource
 from rbfmo.data.table import FileFormat, as_table
 from rbfmo.errors import UserError
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 NAN = np.nan
 QUICK = {"generations": 3, "random_state": 0}
 

@@ -18,6 +18,8 @@ from rbfmo.data.stand_ins import MAX_COMBINATIONS, averaged
 from rbfmo.learning.model import Formula
 from rbfmo.learning.tasks import Numbers
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 
 def assert_exports_agree(model, frame):
     expected = pytest.approx(model.predict(frame).tolist(), rel=1e-9)

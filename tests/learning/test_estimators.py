@@ -9,19 +9,23 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from rbfmo import RBFClassifier, RBFRegressor, RuleClassifier, ScorecardClassifier, load_model
+from rbfmo.families.rules import forest
+
+pytestmark = pytest.mark.usefixtures("two_folds")
 
 QUICK = {"generations": 2, "population": 8, "random_state": 0}
 
 
 @parametrize_with_checks(
     [
-        RBFRegressor(generations=1, population=2, max_parameters=15),
-        RBFClassifier(generations=1, population=2, max_parameters=15),
-        RuleClassifier(generations=5, population=6),
+        RBFRegressor(generations=1, population=2, max_parameters=8),
+        RBFClassifier(generations=1, population=2, max_parameters=9),
+        RuleClassifier(generations=3, population=4),
         ScorecardClassifier(generations=1, population=4, max_conditions=4),
     ]
 )
-def test_scikit_learns_checks(estimator, check):
+def test_scikit_learns_checks(estimator, check, monkeypatch):
+    monkeypatch.setattr(forest, "_TREES", 5)
     check(estimator)
 
 

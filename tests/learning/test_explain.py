@@ -19,6 +19,8 @@ from rbfmo.learning.model import Formula
 from rbfmo.learning.profile import profile_of
 from rbfmo.learning.tasks import Numbers
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "version_1"
 GRID = np.linspace(0, 1, 101)
 

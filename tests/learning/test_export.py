@@ -17,6 +17,8 @@ from spreadsheets import in_ironcalc
 from rbfmo import RBFClassifier, RBFRegressor, RuleClassifier, ScorecardClassifier
 from rbfmo.exports.excel_cells import cell_names
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 KINDS = pytest.mark.parametrize(
     "kind", [RBFRegressor, RBFClassifier, RuleClassifier, ScorecardClassifier]
 )

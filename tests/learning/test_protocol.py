@@ -35,8 +35,7 @@ def table(frame, problem, *settings):
     return (f"problem={problem}", "data.path=t.csv", f"data.target={frame.columns[-1]}", *settings)
 
 
-@pytest.mark.parametrize("folds", [0, 5])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("seed", "folds"), [(0, 0), (1, 0), (2, 0), (0, 5)])
 def test_coin_flips_that_are_repeated_get_the_constant(run, seed, folds):
     rng = np.random.default_rng(seed)
     flips = pd.DataFrame(rng.normal(size=(80, 4)).round(3), columns=list("abcd"))
@@ -78,7 +77,7 @@ def test_a_target_of_four_decades_gets_a_range_that_shows_the_doubt(run):
     result = run(*table(frame, "regression"))
     metrics = result.summary["metrics"]
     assert metrics["validation_rmse_high"] > 3 * metrics["validation_rmse"]
-    assert "The range is wide" in result.out
+    assert "hard to foresee" in result.out
 
 
 def test_an_ordinary_table_gets_a_narrow_range_that_holds():

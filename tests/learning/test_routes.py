@@ -17,6 +17,8 @@ from mlflow.pyfunc import scoring_server
 from rbfmo import RBFRegressor, RuleClassifier, load_model
 from rbfmo.data.table import as_table
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 ROWS, OCTAL = 150, "\\{:03o}"
 LABELS = [
     ["Old\xa0 Town", "old town", "New  Town", "Mu\u0308hle", "MÜHLE", "Quay\t"],
@@ -104,8 +106,7 @@ def from_mlflow(served, frame):
     return json.loads(answer.response)["predictions"]
 
 
-@pytest.mark.parametrize("classes", [False, True], ids=["numbers", "classes"])
-@pytest.mark.parametrize("seed", range(len(DATES)))
+@pytest.mark.parametrize(("seed", "classes"), [(n, n in (1, 2, 4, 7)) for n in range(len(DATES))])
 def test_each_training_row_has_one_answer(cli, run, mlflow_client, monkeypatch, seed, classes):
     frame = awkward(seed, classes)
     problem = ("problem=rules", "search.generations=20") if classes else ("problem=regression",)

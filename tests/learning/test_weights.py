@@ -4,6 +4,8 @@ import pytest
 
 from rbfmo import RBFClassifier, RBFRegressor, RuleClassifier, ScorecardClassifier, load_model
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 KINDS = pytest.mark.parametrize(
     "kind", [RBFRegressor, RBFClassifier, RuleClassifier, ScorecardClassifier]
 )

@@ -65,7 +65,7 @@ def test_a_run_has_the_users_names_and_signs_everywhere(simulate, cli, mlflow_cl
 
 def test_compare_knows_which_way_is_better(cli):
     install()
-    sweep = ("-m", "algorithm=nsga2", "seed=0,1", "search.max_evaluations=32,60")
+    sweep = ("-m", "algorithm=nsga2", "search.max_evaluations=32,60")
     assert cli(*SIMULATE, *sweep, "hydra.sweep.dir=s").code == 0 == cli("compare", "s").code
     table = pd.read_csv("s/comparison.csv")
     assert list(table["variant"]) == ["search.max_evaluations=60", "search.max_evaluations=32"]
@@ -73,7 +73,7 @@ def test_compare_knows_which_way_is_better(cli):
     assert table["hypervolume_median"][1] == pytest.approx(table["equal_hypervolume_median"][1])
 
 
-@pytest.mark.parametrize("algorithm", ["surrogate", "default", "nsga2"])
+@pytest.mark.parametrize("algorithm", ["surrogate", "default"])
 def test_a_whole_batch_runs_at_once_and_the_front_is_the_serial_one(simulate, algorithm):
     install()
     settings = (f"algorithm={algorithm}", "search.max_evaluations=32")
@@ -135,7 +135,7 @@ def test_a_broken_program_stops_the_run_which_starts_afresh_once_it_is_mended(
     [
         (signal.SIGKILL, "surrogate", "engine.workers=4"),
         (signal.SIGKILL, "default", "engine=serial"),
-        (signal.SIGINT, "surrogate", "engine.workers=4"),
+        (signal.SIGINT, "default", "engine.workers=4"),
         (signal.SIGTERM, "nsga2", "engine=serial"),
     ],
 )

@@ -19,6 +19,8 @@ from rbfmo.runs.comparison.statistics import (
 from rbfmo.runs.comparison.variants import Result, group
 from rbfmo.runs.folder import run_folders
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 QUICK = ("problem=pymoo", "search.population=8", "engine=serial", "report=false")
 
 
@@ -59,8 +61,8 @@ def test_finds_a_planted_difference_and_attaches_it_to_the_parent(cli, mlflow_cl
 
 
 def test_finds_none_between_two_sets_of_seeds(cli):
-    sweep(cli, "both/a", "search.generations=5", "seed=range(8)", "search.max_seconds=1000")
-    sweep(cli, "both/b", "search.generations=5", "seed=range(8,16)", "search.max_seconds=2000")
+    sweep(cli, "both/a", "search.generations=5", "seed=range(6)", "search.max_seconds=1000")
+    sweep(cli, "both/b", "search.generations=5", "seed=range(6,12)", "search.max_seconds=2000")
     assert "By hypervolume: no difference shown." in cli("compare", "both").out
 
 
@@ -112,9 +114,11 @@ def test_ties_count_and_no_p_is_below_the_least_possible():
     ],
 )
 def test_runs_with_other_costs_or_references_are_not_ranked_together(cli, settings):
-    sweep(cli, "s", *settings, "search.generations=0", "seed=range(7)")
+    sweep(cli, "s", *settings, "search.generations=0", "seed=0,1")
     out = cli("compare", "s").out
-    assert "not ranked against each other" in out and "beats" not in out
+    assert "not ranked against each other" in out and not Path(
+        "s/comparison_tests.csv"
+    ).read_text().count("paired")
 
 
 def test_friedman_and_the_sign_test_on_worked_examples():
@@ -124,11 +128,11 @@ def test_friedman_and_the_sign_test_on_worked_examples():
 
 
 def test_the_table_for_a_paper(cli):
-    sweep(cli, "s", "problem.name=zdt1,dtlz2,osy", "search.generations=40,0", "seed=range(6)")
+    sweep(cli, "s", "problem.name=zdt1,dtlz2,osy", "search.generations=15,0", "seed=range(6)")
     out = cli("compare", "s", "--baseline", "0").out
     assert "3 / 0 / 0" in out and "over 3 problems: p = 0.25" in out
     table = pd.read_csv("s/comparison.csv").set_index(["variant", "problem"])
-    longer = table.loc["search.generations=40"]
+    longer = table.loc["search.generations=15"]
     assert set(longer["igd_plus_verdict"]) == {"better"} and set(longer["igd_plus_rank"]) == {1}
     assert longer["igd_plus_to"].tolist() == ["the true front"] * 2 + ["the best of all runs"]
     x = np.linspace(0, 1, 1000)

@@ -11,6 +11,8 @@ from processes import gone, started, summary, wait_for
 
 from rbfmo.runs.folder import locked
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 QUICK = ("problem=pymoo", "search.population=8", "report=false")
 QUITTER = """
 import sys

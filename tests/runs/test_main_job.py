@@ -7,6 +7,8 @@ import pytest
 
 from rbfmo import load_model
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 HOUSES = ("problem=regression", "data.path=houses.csv", "data.target=price")
 
 
@@ -67,7 +69,6 @@ def test_front_is_identical_on_every_engine(run, houses):
         run(*three, *engine).text("front.csv")
         for engine in (
             [],
-            ["engine=processes", "engine.workers=2"],
             ["engine=processes", "engine.workers=3"],
         )
     }

@@ -13,6 +13,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 EXAMPLE = Path(__file__).parents[2] / "docs" / "example"
 MINE = ("--config-dir", EXAMPLE, "experiment=mine")
 

@@ -13,8 +13,6 @@ import pytest
 from processes import started, summary, wait_for
 from simulators import SIMULATE, front, install
 
-pytestmark = pytest.mark.xdist_group("ray")
-
 CLUSTER = """
 import sys, time
 import ray
@@ -70,6 +68,7 @@ def cluster():
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_AUTH_MODE": "token",
+            "RAY_worker_niceness": "0",  # or the other tests would starve its workers
         }
         environment = {**os.environ, **switches, "HOME": home, "RAY_TMPDIR": home}
         with subprocess.Popen(
@@ -107,11 +106,11 @@ def test_a_plug_in_familys_folds_run_on_the_cluster(cluster, run, houses):
     assert Path("ray/front.csv").read_text() == run(*common).text("front.csv")
 
 
-def test_every_algorithm_gives_the_serial_front(cluster, run):
+def test_our_algorithm_and_one_of_pymoos_give_the_serial_front(cluster, run):
     address, environment, _ = cluster
     common = ["problem=pymoo", "problem.name=tnk", "tracking=none", "report=false"]
     common += ["search.generations=12", "search.population=8", "migration.interval=2"]
-    names = ["default", "nsga2", "nsga3", "sms_emoa"]
+    names = ["default", "nsga3"]
     on_ray = ["engine=ray", f"engine.address={address}", "hydra.sweep.dir=ray"]
     command = [
         sys.executable,

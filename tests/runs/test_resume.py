@@ -8,6 +8,8 @@ import psutil
 import pytest
 from processes import gone, started, wait_for
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 HOUSES = ("problem=regression", "data.path=houses.csv", "data.target=price")
 LONG = (
     "problem=pymoo",

@@ -10,6 +10,8 @@ import pytest
 from rbfmo import load_model
 from rbfmo.errors import UserError
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "version_1"
 ATTACK = "=cmd|<script>[red]$x^$\x1b[2J"
 

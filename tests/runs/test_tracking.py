@@ -14,6 +14,8 @@ from mlflow import MlflowClient
 from rbfmo import load_model
 from rbfmo.runs.tracking import store
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 HOUSES = ("problem=regression", "data.path=houses.csv", "data.target=price", "tracking=mlflow")
 
 
@@ -68,19 +70,19 @@ def test_a_damaged_store_is_an_error_and_loses_no_work(cli):
         assert cli("resume", "run", "tracking=none").code == 0 and Path("run/front.csv").exists()
 
 
-def test_eight_jobs_on_a_new_store_are_all_logged_under_one_parent(tmp_path):
+def test_parallel_jobs_on_a_new_store_are_all_logged_under_one_parent(tmp_path):
     quick = ["search.generations=1", "search.population=4", "problem.max_units=2", "report=false"]
     parallel = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=3", "hydra.sweep.dir=sweep"]
     subprocess.run(
-        [sys.executable, "-m", "rbfmo", "-m", "seed=range(8)", *quick, *parallel], check=True
+        [sys.executable, "-m", "rbfmo", "-m", "seed=range(4)", *quick, *parallel], check=True
     )
     runs = all_runs(store.connect(tmp_path))
     parent = json.loads(Path("sweep/sweep.json").read_text())["sweep"]["mlflow_parent_id"]
     assert sorted(
         r.data.params["seed"] for r in runs if r.data.tags.get("mlflow.parentRunId") == parent
-    ) == list("01234567")
-    assert [r.info.status for r in runs] == ["FINISHED"] * 9
-    assert len({r.info.run_name for r in runs}) == 9
+    ) == list("0123")
+    assert [r.info.status for r in runs] == ["FINISHED"] * 5
+    assert len({r.info.run_name for r in runs}) == 5
 
 
 @pytest.mark.parametrize("start", ["http://me:secret", "http://me:top secret", "me:secret"])

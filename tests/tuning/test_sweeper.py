@@ -11,6 +11,8 @@ from omegaconf import OmegaConf
 from surrogate import Choice, Integer, Real
 from surrogate.sweeper import _parallel_jobs, dimension
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 APP = """
 import hydra
 

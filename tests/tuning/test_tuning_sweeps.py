@@ -9,6 +9,8 @@ from processes import summary
 
 from rbfmo.runs.run import Run
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 TUNING = ("-m", "problem=pymoo", "search.population=4", "search.generations=1", "report=false")
 TUNING += ("engine=serial", "hydra/sweeper=surrogate", "operators.sbx.eta=interval(2.0,30.0)")
 

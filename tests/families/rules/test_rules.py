@@ -167,7 +167,10 @@ def test_german_credit_has_the_corrected_labels_and_its_costs(cli, run):
     )
     assert result.summary["metrics"]["constant_error"] == 0.7
     assert result.summary["metrics"]["train_error"] == 0.532
-    assert "Confusion matrix" in result.text("report.html") and "held-out hits" in result.out
+    assert (
+        "Decisions on the held-out rows" in result.text("report.html")
+        and "held-out hits" in result.out
+    )
     applicants = {
         "checking_account": ["200_dm_plus_or_salary", "none", ""],
         "other_installment_plans": "none",
