@@ -1,4 +1,5 @@
 import copy
+import gc
 import json
 import os
 import shutil
@@ -15,14 +16,14 @@ from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 from rbfmo.cli.main import main
-from rbfmo.evolution.engines.child import ONE_THREAD
+from rbfmo.evolution.engines.pool import ENVIRONMENT
 from rbfmo.garbage import collect_seldom
 from rbfmo.learning import splits
 from rbfmo.runs.tracking import store
 
 store.configure()  # before anything imports MLflow
 threadpool_limits(1)
-os.environ.update(ONE_THREAD)
+os.environ.update(ENVIRONMENT)  # the commands that tests start share the cores as workers do
 collect_seldom()
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -31,6 +32,7 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """The files that start processes are the slowest, and should not be left to the end."""
     items.sort(key=lambda item: item.path.parent.name not in ("runs", "problems"))
+    gc.freeze()  # all that has been imported by now
 
 
 @pytest.fixture(scope="session", autouse=True)

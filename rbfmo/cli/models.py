@@ -16,9 +16,9 @@ from rbfmo.data.source import labelled_rows
 from rbfmo.data.table import FileFormat, Table
 from rbfmo.data.writer import to_csv
 from rbfmo.errors import UserError
+from rbfmo.exports.output import write_export
 from rbfmo.learning.model import COVERAGE, Model, load_model
 from rbfmo.learning.scoring import Scoring
-from rbfmo.storage import write_file
 
 Settings = TypeVar("Settings", bound=FileFormat)
 
@@ -70,15 +70,11 @@ def export(
 ) -> None:
     if output is None and language == "excel" and sys.stdout.isatty():
         raise UserError("a workbook needs a file; add --output model.xlsx")
-    if output and output.exists() and model.exists() and output.samefile(model):
-        raise UserError(f"--output: {output} is the model itself; choose another file")
     exported = load_model(model).export(language, name=name, float32=float32)
     if output is None:
         _write(exported)
-    elif not output.parent.is_dir() or (output.exists() and not output.is_file()):
-        raise UserError(f"--output: got {output}; allowed: a file in a folder that exists")
     else:
-        write_file(output.resolve(), exported)
+        write_export(output, exported)
 
 
 def _parsed(kind: type[Settings], settings: Sequence[str]) -> Settings:

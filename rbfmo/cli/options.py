@@ -5,15 +5,17 @@ from pathlib import Path
 from typing import Any
 
 
+def _model_file(text: str) -> Path:
+    return Path(text, "model.json") if Path(text).is_dir() else Path(text)
+
+
 def parser() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(prog="rbfmo")
     commands = root.add_subparsers(dest="command")
 
     def on_a_model(name: str, description: str) -> argparse.ArgumentParser:
         command = commands.add_parser(name, description=description)
-        command.add_argument(
-            "model", type=Path, help="a run's model.json, or a file in its models/"
-        )
+        command.add_argument("model", type=_model_file, help="a model's file, or a run's folder")
         return command
 
     def on_a_table(name: str, description: str, **file: Any) -> argparse.ArgumentParser:

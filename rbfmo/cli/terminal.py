@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING
@@ -21,9 +22,18 @@ if TYPE_CHECKING:
 
 _MAX_ROWS, _MAX_COLUMNS = 20, 7
 _MARK = "<- recommended"
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """As in `rbfmo ... | head`. The run goes on and saves its results, with nobody reading."""
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+        self.quiet = True
+
+
 # Markup and emoji are off, because names such as "[red]" or ":x:" come from users' tables.
-out = Console(markup=False, emoji=False, highlight=False)
-err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+out = _Console(markup=False, emoji=False, highlight=False)
+err = _Console(markup=False, emoji=False, highlight=False, stderr=True)
 
 
 def say(text: str, style: str | None = None) -> None:

@@ -11,16 +11,14 @@ from xlsxwriter.utility import xl_col_to_name
 from rbfmo.errors import LimitError
 from rbfmo.exports.excel_cells import Entry, cell_names, write_labels
 from rbfmo.exports.expression import Expression, Term
+from rbfmo.exports.output import MARK
 from rbfmo.exports.program import Label, Program
 from rbfmo.exports.statements import ARITHMETIC, Syntax, called, statements
 
 _LONGEST = 8_192  # characters of a formula, in Excel
 _MOST_FORMULAS = 2_000_000
 _OWN_COLUMN = "§"  # stands for the column of the step in which a formula is
-_GUIDE = (
-    "Type one row into the yellow cells, or leave a cell empty if it is not known. The result "
-    "follows at once."
-)
+_GUIDE = "Type one row into the yellow cells. With an empty cell, the result is only a rough guess."
 
 
 def _branches(*parts: str) -> str:
@@ -53,6 +51,7 @@ def to_excel(program: Program, example: Sequence[float], results: Sequence[float
     """The input cells start with `example`, an encoded row, for which the outputs are `results`."""
     file = io.BytesIO()
     with Workbook(file, {"in_memory": True}) as book:
+        book.set_properties({"comments": MARK})
         _Writer(book, program).write(example, results)
     return file.getvalue()
 

@@ -162,6 +162,16 @@ def columns_of(*terms: Term) -> set[int]:
     return {part.column for part in parts_of(*terms) if part.column is not None}
 
 
+def thresholds_of(*terms: Term) -> dict[int, list[float]]:
+    """By column, the numbers with which its cells are compared."""
+    found: dict[int, list[float]] = {}
+    for part in parts_of(*terms):
+        match part:
+            case Expression("<=" | ">", [Expression(column=int(column)), float(threshold)]):
+                found.setdefault(column, []).append(threshold)
+    return found
+
+
 def evaluate(term: Term, values: Array) -> Array:
     """Map (rows, inputs) to one number per row."""
     if not isinstance(term, Expression):

@@ -26,7 +26,7 @@ def drifted(model: Model, rows: Rows) -> dict[str, str]:
     for index in sorted(model.used_inputs):
         column, cells = model.schema.inputs[index], rows.inputs[:, index]
         changes = list(_strange(column, cells, trained))
-        if marginal := marginals.get(index):
+        if (marginal := marginals.get(index)) and not (changes and column.kind == "date"):
             changes += _shifts(column, marginal, cells, rows.counts, trained, chance)
         if changes:
             found[column.name] = "; ".join(changes)

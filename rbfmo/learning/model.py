@@ -24,7 +24,7 @@ from rbfmo.data.stand_ins import StandIns, averaged
 from rbfmo.data.table import Table, as_table
 from rbfmo.errors import UserError
 from rbfmo.exports import blanks
-from rbfmo.exports.expression import Term, columns_of, evaluate
+from rbfmo.exports.expression import Term, columns_of, evaluate, thresholds_of
 from rbfmo.exports.plain import name_text, to_plain
 from rbfmo.exports.program import Program, probability_name
 from rbfmo.learning.explaining.explanation import Explanation
@@ -161,15 +161,16 @@ class Model(ABC):
     @cached_property
     def explanation(self) -> Explanation:
         profile = self.profile or guessed_profile(self.schema, self.used_inputs)
-        subject = Subject(self.schema, self.task, profile, self.expected, self._additive)
+        edges = thresholds_of(*self.expressions())
+        subject = Subject(self.schema, self.task, profile, self.expected, self._additive, edges)
         return Explanation(subject, str(self))
 
     def explain_table(self, table: Table) -> pd.DataFrame:
         values = self.schema.encode(table, self.used_inputs)
         predicted = self.predict_encoded(values)
         found = reasons(self.explanation.subject, values, predicted)
-        found.insert(0, "prediction", self._labelled(predicted))
-        return found.set_axis(table.frame.index)
+        first = pd.DataFrame({"prediction": self._labelled(predicted), **self.reasons(values)})
+        return pd.concat([first, found], axis=1).set_axis(table.frame.index)
 
     def __str__(self) -> str:
         names = [f"P({label})" for label in self.schema.target.categories]

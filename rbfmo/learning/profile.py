@@ -75,7 +75,7 @@ class Profile:
         ):
             raise ValueError("its profile does not fit its columns")
 
-    def made_up(self, count: int, width: int) -> Array:
+    def made_up(self, count: int, width: int, seed: int = 0) -> Array:
         """Rows like those of training, as (count, width). Each column keeps its shares."""
         place = {column: n for n, column in enumerate(self.columns)}
         matrix = np.eye(len(place))
@@ -83,7 +83,7 @@ class Profile:
             matrix[place[first], place[second]] = matrix[place[second], place[first]] = correlation
         variances, directions = np.linalg.eigh(matrix)
         root = directions * np.sqrt(variances.clip(0)) @ directions.T
-        normal = np.random.default_rng(0).normal(size=(count, len(place))) @ root
+        normal = np.random.default_rng(seed).normal(size=(count, len(place))) @ root
         levels = (normal.argsort(axis=0).argsort(axis=0) + 0.5) / count
         rows = np.full((count, width), np.nan)
         for marginal, own in zip(self.marginals, levels.T, strict=True):

@@ -29,6 +29,7 @@ def page(outcome: Learned, dataset: Dataset, size: str, own: Sequence[Section]) 
     shown = [s for s in outcome.highlights if s.title not in {own.title for own in verdict}]
     # Rules and cards are read as they are, so they come first.
     tables, texts = ([s for s in shown if (s.table is None) == bare] for bare in (False, True))
+    texts = [section for section in texts if section.text != f"{model.size_text}."]  # said above
     quality = _of_classes if isinstance(model.task, Classes) else _of_numbers
     formula = Section("Formula", code=model.explanation.formula, fold=IN_FULL)
     sections = [

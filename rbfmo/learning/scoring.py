@@ -17,6 +17,8 @@ from rbfmo.learning.tasks import Classes, Forecast
 from rbfmo.reporting.outcome import Section
 from rbfmo.text import rounded
 
+_LEEWAY = 0.05  # of coverage; the intervals were themselves calibrated on a sample
+
 
 @dataclass(frozen=True)
 class Scoring:
@@ -87,6 +89,20 @@ class Scoring:
 
     @cached_property
     def _kept(self) -> bool:
+        return self._error_holds and self._intervals_hold
+
+    @property
+    def _luck(self) -> float:
+        """Two standard errors of a mean over these rows, for a deviation of 1."""
+        return 2 * math.sqrt(self.rows.counts @ self.rows.counts) / len(self.rows)
+
+    @property
+    def _intervals_hold(self) -> bool:
+        least = COVERAGE - _LEEWAY - self._luck * math.sqrt(COVERAGE * (1 - COVERAGE))
+        return self._coverage is None or self._coverage >= least
+
+    @cached_property
+    def _error_holds(self) -> bool:
         """Whether the error is below the promised range's end, but for the luck of these rows."""
         task, rows = self.model.task, self.rows
         assert self.model.promise
@@ -94,8 +110,7 @@ class Scoring:
         # The luck is that of rows which keep the promise. Their own spread would excuse any miss.
         promised = high if isinstance(task, Classes) else high**2
         largest = np.abs(task.cost_matrix).max() if isinstance(task, Classes) else 3 * promised
-        luck = 2 * math.sqrt(abs(promised) * largest * (rows.counts @ rows.counts)) / len(rows)
-        return rows.mean(losses) <= promised + luck
+        return rows.mean(losses) <= promised + self._luck * math.sqrt(abs(promised) * largest)
 
     @cached_property
     def _misses(self) -> Array:
@@ -125,8 +140,12 @@ class Scoring:
         text = f"The {name} is {rounded(self._scores[self._error])}."
         if not (promise := self.model.promise):
             return f"{text} This model's file holds no promise to compare it with."
-        verdict = "The promise is kept" if self._kept else "That is worse than promised"
-        if self._kept and self._scores[self._error] > promise.high:
+        verdict = "The promise is kept"
+        if not self._error_holds:
+            verdict = "That is worse than promised"
+        elif not self._intervals_hold:
+            verdict = "The promise is not kept, since the intervals fail too often"
+        elif self._scores[self._error] > promise.high:
             verdict = "That is higher, but by no more than chance allows on these rows"
         return (
             f"{text} Training promised {rounded(promise.error)}, probably between "
@@ -148,6 +167,10 @@ class Scoring:
             f"{rounded(self._forecast.predicted[worst], 4)}, and it was "
             f"{rounded(self.rows.target[worst], 4)}."
         ]
+        errors = self._forecast.predicted - self.rows.target
+        if abs(bias := self.rows.mean(errors)) > 1.5 * self._luck * self.rows.deviation(errors) > 0:
+            way = "high" if bias > 0 else "low"
+            lines.append(f"On average, the predictions are {rounded(abs(bias))} too {way}.")
         if coverage is not None:
             lines.append(f"The {COVERAGE:.0%} intervals held in {coverage:.1%} of the rows.")
         return lines

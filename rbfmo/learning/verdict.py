@@ -94,7 +94,9 @@ class Verdict:
     def _expectation(self) -> Section:
         promise, held = self._promise, self.held_out
         figure = f"a mean cost of {rounded(promise.error)} per row"
-        if self.scale is not None:
+        if isinstance(task := self.model.task, Classes) and task.counts_errors:
+            figure = f"an error rate of {rounded(promise.error)}"
+        elif self.scale is not None:
             figure = (
                 f"an RMSE of {rounded(promise.error)} in {self.model.schema.target.name} "
                 f"(NRMSE {promise.error / self.scale:.3g})"

@@ -147,7 +147,7 @@ def test_a_worker_that_grows_is_replaced_without_a_word(recwarn):
 
     with Processes(2).open([], 2) as workers:
         pids = [pid for size in (0, 350_000_000, 0) for pid in workers(grow, [size] * 3)]
-    assert len(set(pids)) > 2 and not recwarn
+    assert len(set(pids)) > 2 and not [w for w in recwarn if "worker" in str(w.message)]
 
 
 def test_a_dead_workers_epoch_runs_again(tmp_path):

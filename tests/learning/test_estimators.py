@@ -19,9 +19,9 @@ QUICK = {"generations": 2, "population": 8, "random_state": 0}
 @parametrize_with_checks(
     [
         RBFRegressor(generations=1, population=2, max_parameters=8),
-        RBFClassifier(generations=1, population=2, max_parameters=9),
+        RBFClassifier(generations=0, population=2, max_parameters=9),
         RuleClassifier(generations=3, population=4),
-        ScorecardClassifier(generations=1, population=4, max_conditions=4),
+        ScorecardClassifier(generations=1, population=2, max_conditions=3),
     ]
 )
 def test_scikit_learns_checks(estimator, check, monkeypatch):

@@ -65,12 +65,13 @@ def known(formula, inputs):
 def test_it_shows_a_step_and_an_interaction_and_ranks_useless_inputs_last(cli):
     RBFRegressor(generations=3, random_state=0).fit(*planted()).save("model.json")
     text = cli("explain", "model.json").out
-    height, place = re.search(r"1\. step .*jumps by (\S+) near ([\d.]+)", text).groups()
+    place, height = re.search(r"1\. step .*near (\S+) .* jumps by ([\d.]+)", text).groups()
     assert (float(height), float(place)) == (
         pytest.approx(2, abs=0.3),
         pytest.approx(0.6, abs=0.02),
     )
     assert re.findall(r"(\w+) and (\w+) act together", text)[0] in (("a", "b"), ("b", "a"))
+    assert "(on average; it depends on b)" in text
     table = load_model("model.json").explain().importance
     assert set(table["input"][3:]) == {"junk1", "junk2"} and table["share"][3:].sum() < 0.01
 
@@ -84,6 +85,11 @@ def test_sizes_and_interactions_are_those_of_the_formula():
     assert {pair.input, pair.other} == {"x0", "x1"} and pair.share == pytest.approx(4 / 13, rel=0.2)
     curve = found.effects["x2"]["y"]
     np.testing.assert_allclose(np.diff(curve), 3 * np.diff(curve.index), atol=1e-9)
+
+
+def test_a_threshold_is_named_as_the_model_has_it():
+    model = known(3 * (cell(0) > 0.4321), np.random.default_rng(0).random((500, 1)))
+    assert model.explain().importance["effect"][0] == "near 0.432 the prediction jumps by 3"
 
 
 def test_made_up_rows_keep_shares_blanks_and_correlations():

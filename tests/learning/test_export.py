@@ -242,13 +242,24 @@ def test_named_exports_link_into_one_program_in_either_precision(cli):
     [
         (("c", "--name", "x; exit(1)"), "allowed: a letter"),
         (("sql", "--float32"), "are for C"),
-        (("sql", "--output", "./model.json"), "the model itself"),
+        (("sql", "--output", "./model.json"), "is no export"),
         (("sql", "--output", "no/m.sql"), "a folder that exists"),
     ],
 )
 def test_unsuitable_options_are_refused(cli, options, message):
     fitted(RuleClassifier).save("model.json")
     assert message in cli("export", "model.json", "--to", *options).err
+
+
+def test_an_export_replaces_an_earlier_one_and_no_other_file(cli):
+    Path("run").mkdir()
+    fitted(RuleClassifier).save("run/model.json")
+    for language in ("excel", "sql", "c", "python", "excel"):
+        assert cli("export", "run", "--to", language, "--output", "out").code == 0
+    table()[0].head().to_excel("data.xlsx")
+    before = Path("data.xlsx").read_bytes()
+    assert "is no export" in cli("export", "run", "--to", "excel", "--output", "data.xlsx").err
+    assert Path("data.xlsx").read_bytes() == before
 
 
 def test_single_precision_is_refused_for_an_input_that_it_cannot_resolve():

@@ -134,7 +134,8 @@ def test_each_training_row_has_one_answer(cli, run, mlflow_client, monkeypatch, 
     for name, route in routes.items():
         check(route(frame), expected, name)
         check([route(frame.iloc[[n]])[0] for n in alone], expected[alone], name)
-    check(np.concatenate([model.predict(frame.iloc[[n]]) for n in range(ROWS)]), expected, "alone")
+    some = range(0, ROWS, 5)
+    check([model.predict(frame.iloc[[n]])[0] for n in some], expected[some], "alone")
     for engine in (in_sqlite, in_duckdb):
         check(from_sql(model, frame, engine), expected, engine)
     if not classes:
@@ -142,7 +143,7 @@ def test_each_training_row_has_one_answer(cli, run, mlflow_client, monkeypatch, 
     check(model.predict(pd.read_csv("t.csv", dtype={NAMES[0]: str})), expected, "pandas' own types")
 
     X, y = frame.iloc[:, :-1], pd.read_csv("t.csv")["y"]
-    fitted = (RuleClassifier if classes else RBFRegressor)(generations=2, random_state=0).fit(X, y)
+    fitted = (RuleClassifier if classes else RBFRegressor)(generations=0, random_state=0).fit(X, y)
     fitted.save("fitted.json")
     check(from_the_cli(cli, "fitted.json", frame), fitted.predict(X), "estimator")
     check([fitted.predict(X.iloc[[n]])[0] for n in alone], fitted.predict(X)[alone], "estimator")

@@ -112,6 +112,14 @@ def test_a_broken_promise_is_said(cli, score):
     assert not score(RuleClassifier, new.assign(fault="yes"))["promise"]["kept"]
 
 
+def test_intervals_that_fail_break_the_promise_and_a_bias_is_named(cli, score):
+    model, new = fitted(RBFRegressor), month(1)
+    shift = 1.02 * (model.predict_interval(new)[:, 1] - model.predict(new))
+    found = score(RBFRegressor, new.assign(wear=model.predict(new) + shift * (new.index % 3 == 0)))
+    assert found["rmse"] < found["promise"]["high"] and not found["promise"]["kept"]
+    assert "too low" in cli("score", "model.json", "new.csv").out
+
+
 def test_a_file_without_the_target_is_refused(cli, score):
     score(RBFRegressor, new := month(1))
     new.drop(columns="wear").to_csv("new.csv", index=False)

@@ -1,4 +1,6 @@
 import json
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import moocore
@@ -7,6 +9,8 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
+from rbfmo.cli.terminal import Quiet
+from rbfmo.runs import launch
 from rbfmo.runs.comparison.block import Block
 from rbfmo.runs.comparison.charts import Charts
 from rbfmo.runs.comparison.statistics import (
@@ -28,6 +32,14 @@ def sweep(cli, folder, *settings):
     return cli("-m", *QUICK, "tracking=none", f"hydra.sweep.dir={folder}", *settings)
 
 
+def with_seeds(folder, seeds):
+    """Run each job again with further seeds. In a sweep, Hydra would take most of the time."""
+    for run, seed in product(run_folders(Path(folder)), seeds):
+        job = run.job()
+        job = replace(job, settings=job.settings | {"seed": seed})
+        launch.start(job, Path(f"{run.path}-{seed}"), Quiet(), "job")
+
+
 def test_holm_on_a_worked_example():
     assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
 
@@ -45,7 +57,8 @@ def test_identical_results_show_no_difference():
 
 
 def test_finds_a_planted_difference_and_attaches_it_to_the_parent(cli, mlflow_client):
-    sweep(cli, "s", "search.generations=1,25", "seed=range(7)", "tracking=mlflow")
+    sweep(cli, "s", "search.generations=1,25", "tracking=mlflow")
+    with_seeds("s", range(1, 7))
     assert "search.generations=25 beats search.generations=1" in cli("compare", "s").out
     table = pd.read_csv("s/comparison.csv")
     assert table[["variant", "runs"]].to_numpy().tolist() == [
@@ -61,8 +74,10 @@ def test_finds_a_planted_difference_and_attaches_it_to_the_parent(cli, mlflow_cl
 
 
 def test_finds_none_between_two_sets_of_seeds(cli):
-    sweep(cli, "both/a", "search.generations=5", "seed=range(6)", "search.max_seconds=1000")
-    sweep(cli, "both/b", "search.generations=5", "seed=range(6,12)", "search.max_seconds=2000")
+    sweep(cli, "both/a", "search.generations=5", "seed=0", "search.max_seconds=1000")
+    sweep(cli, "both/b", "search.generations=5", "seed=8", "search.max_seconds=2000")
+    with_seeds("both/a", range(1, 8))
+    with_seeds("both/b", range(9, 16))
     assert "By hypervolume: no difference shown." in cli("compare", "both").out
 
 
@@ -82,8 +97,8 @@ def test_a_folder_without_runs_is_refused(cli):
 
 def test_the_island_study_has_nineteen_variants(cli):
     quick = (
-        "search.generations=1",
-        "search.population=4",
+        "search.generations=0",
+        "search.population=2",
         "tracking=none",
         "report=false",
         "engine=serial",
@@ -114,7 +129,8 @@ def test_ties_count_and_no_p_is_below_the_least_possible():
     ],
 )
 def test_runs_with_other_costs_or_references_are_not_ranked_together(cli, settings):
-    sweep(cli, "s", *settings, "search.generations=0", "seed=0,1")
+    sweep(cli, "s", *settings, "search.generations=0")
+    with_seeds("s", [1])
     out = cli("compare", "s").out
     assert "not ranked against each other" in out and not Path(
         "s/comparison_tests.csv"
@@ -128,15 +144,16 @@ def test_friedman_and_the_sign_test_on_worked_examples():
 
 
 def test_the_table_for_a_paper(cli):
-    sweep(cli, "s", "problem.name=zdt1,dtlz2,osy", "search.generations=15,0", "seed=range(6)")
+    sweep(cli, "s", "problem.name=zdt1,dtlz2,osy", "search.generations=40,0")
+    with_seeds("s", range(1, 6))
     out = cli("compare", "s", "--baseline", "0").out
     assert "3 / 0 / 0" in out and "over 3 problems: p = 0.25" in out
     table = pd.read_csv("s/comparison.csv").set_index(["variant", "problem"])
-    longer = table.loc["search.generations=15"]
+    longer = table.loc["search.generations=40"]
     assert set(longer["igd_plus_verdict"]) == {"better"} and set(longer["igd_plus_rank"]) == {1}
     assert longer["igd_plus_to"].tolist() == ["the true front"] * 2 + ["the best of all runs"]
     x = np.linspace(0, 1, 1000)
-    fronts = [pd.read_csv(f"s/{job}/front.csv")[["f1", "f2"]] for job in range(6)]
+    fronts = [pd.read_csv(file)[["f1", "f2"]] for file in Path("s").glob("0*/front.csv")]
     expected = np.median([moocore.igd_plus(f, ref=np.c_[x, 1 - np.sqrt(x)]) for f in fronts])
     assert longer.loc["zdt1", "igd_plus_median"] == pytest.approx(expected)
     row = rf"zdt1 & \textbf{{{expected:#.4g} ({longer.loc['zdt1', 'igd_plus_iqr']:.2g}) $+$}} & "

@@ -122,6 +122,11 @@ def test_an_experiment_that_would_be_ignored_or_is_broken_is_refused(cli, name, 
     assert message in cli(*own_experiment(name, text)).err
 
 
+def test_hydras_own_setting_makes_a_sweep(cli):
+    quick = ("problem=pymoo", "search.generations=0", "tracking=none", "report=false")
+    assert "2 of 2 runs finished" in cli(*quick, "hydra.mode=MULTIRUN", "seed=0,1").out
+
+
 def test_help_loads_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "rbfmo", "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)

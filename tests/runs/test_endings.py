@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 from pathlib import Path
 
 import filelock
@@ -103,3 +104,12 @@ def test_a_lock_is_released_before_its_file_is_deleted(tmp_path, monkeypatch):
     with locked(tmp_path):
         monkeypatch.setattr(Path, "unlink", as_on_windows)
     assert could_lock[-1] and not list(tmp_path.iterdir())
+
+
+def test_a_run_whose_reader_has_left_still_saves():
+    with started(
+        *QUICK, "tracking=none", "search.generations=1", "hydra.run.dir=r", stdout=subprocess.PIPE
+    ) as process:
+        process.stdout.close()
+        assert process.wait(timeout=90) == 0
+    assert summary("r")["status"] == "finished"

@@ -41,11 +41,11 @@ def test_a_run_fills_its_folder(run, houses):
     page = result.text("report.html")
     assert not re.search(r"(src|href)=\"(?!data:)", page)
     shown, folded = page.split('<details class="fold">', 1)
-    assert "<h1>Predicting price</h1>" in shown and "area: rises by" in shown
+    assert "<h1>Predicting price</h1>" in shown and "the prediction rises by" in shown
     assert "Convergence" in folded and "price = " in folded
     assert not re.search("generation|island|seed", re.sub("<img.*", "", shown))
     assert ">Côte</text>" in result.text("plots/what_drives_the_prediction.svg")
-    assert "area: rises by" in result.out
+    assert "the prediction rises by" in result.out
 
 
 def test_the_recommended_row_of_a_long_front_is_in_view(run):

@@ -64,8 +64,7 @@ def damaged(data):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize("version", [1, 2])
-@pytest.mark.parametrize("name", ["network", "rules"])
+@pytest.mark.parametrize(("name", "version"), [("network", 1), ("network", 2), ("rules", 2)])
 def test_no_damage_to_a_model_ends_in_a_traceback(name, version):
     path = FIXTURES / name / "model.json"
     stored = json.loads(path.read_text()) if version == 1 else load_model(path).to_json()

@@ -72,7 +72,7 @@ def test_a_damaged_store_is_an_error_and_loses_no_work(cli):
 
 def test_parallel_jobs_on_a_new_store_are_all_logged_under_one_parent(tmp_path):
     quick = ["search.generations=1", "search.population=4", "problem.max_units=2", "report=false"]
-    parallel = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=3", "hydra.sweep.dir=sweep"]
+    parallel = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2", "hydra.sweep.dir=sweep"]
     subprocess.run(
         [sys.executable, "-m", "rbfmo", "-m", "seed=range(4)", *quick, *parallel], check=True
     )

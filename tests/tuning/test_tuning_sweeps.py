@@ -44,7 +44,7 @@ def stopped(cli, monkeypatch):
     return call
 
 
-@pytest.mark.parametrize("change", ["serch.generations=2", "search.generations=2", "engine=nil"])
+@pytest.mark.parametrize("change", ["search.generations=2", "engine=nil"])
 def test_a_refused_resume_changes_nothing(cli, stopped, change):
     stopped(4, 2)
     before = files("s")

@@ -12,7 +12,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 from rbfmo.evolution.engines.child import ONE_THREAD, prepare_child
 
 # Without a pad, glibc hands each freed array back to the system, and faults the next one in again.
-_ENVIRONMENT = {**ONE_THREAD, "MALLOC_TOP_PAD_": str(64 * 2**20)}
+ENVIRONMENT = {**ONE_THREAD, "MALLOC_TOP_PAD_": str(64 * 2**20)}
 
 
 class WorkerPool(Executor):
@@ -20,7 +20,7 @@ class WorkerPool(Executor):
 
     def __init__(self, count: int) -> None:
         self._pool = ProcessPoolExecutor(
-            count, initializer=prepare_child, initargs=(os.getpid(),), env=_ENVIRONMENT
+            count, initializer=prepare_child, initargs=(os.getpid(),), env=ENVIRONMENT
         )
         self._lock = threading.Lock()
         self._last: Future[Any] | None = None

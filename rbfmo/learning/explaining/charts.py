@@ -24,6 +24,8 @@ def draw_effect(words: Words, curve: Curve, limits: tuple[float, float], axes: A
     """`limits` are those of all the effects, so that their sizes can be compared."""
     largest = np.sort(np.argsort(-words.subject.usual, kind="stable")[:_MOST_CLASSES])
     _draw(words, curve, {words.labels[n]: curve.heights[:, n] for n in largest}, limits, axes)
+    if axes is axes.figure.axes[0]:
+        axes.set_ylabel(cut(words.predicted.removeprefix("the "), _LETTERS))
 
 
 def draw_interaction(words: Words, interaction: Interaction, axes: Axes) -> None:
@@ -78,7 +80,7 @@ def _scale(curve: Curve, axes: Axes) -> Indices:
     _foot(axes, edges, np.diff(np.append(0, below[1:])))
     axes.set_xlim(low, high)
     if curve.column.kind == "date":
-        ticks = np.linspace(low, high, 7)[1::2]
+        ticks = np.linspace(low, high, 5)[1::2]
         axes.set_xticks(ticks, [curve.column.text(t).replace(" ", "\n") for t in ticks])
     else:
         short_ticks(axes.xaxis)

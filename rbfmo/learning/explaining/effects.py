@@ -14,6 +14,7 @@ from rbfmo.learning.profile import Marginal
 _ROWS, _FEWEST_ROWS, _CELLS = 1_000, 50, 10_000_000  # that importance is measured on
 _EVEN_POINTS = 60  # of a curve, beside the quantiles
 _MOST_LEVELS = 5  # numbers with no more values are shown as categories are
+_ALL_SHOWN = 4  # levels of the other input in an interaction; of more, the two most unlike
 _PAIRED = 10  # of the most important inputs
 _MOST_PAIRS, _LEAST_SHARE = 4, 0.005
 _CONDITIONS = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
@@ -39,7 +40,7 @@ class Effect:
 
 @dataclass(frozen=True, eq=False)
 class Interaction:
-    """One input's curve, at the two values of another where it differs most."""
+    """One input's curve, at some values of another. It differs most between the first two."""
 
     other: Curve
     curves: dict[float, Curve]
@@ -56,7 +57,7 @@ class Interaction:
     @property
     def output(self) -> int:
         """Of several classes, the one whose curves differ most."""
-        last = [*self.curves.values()][-1]
+        last = [*self.curves.values()][:2][-1]
         return int(np.ptp(self.own.heights - last.heights, axis=0).argmax())
 
 
@@ -86,7 +87,9 @@ def _two_samples(subject: Subject, passes: int) -> tuple[Array, Array]:
 def _curve(subject: Subject, marginal: Marginal, fixed: dict[int, float]) -> Curve:
     column, points = subject.schema.inputs[marginal.column], marginal.values
     if not marginal.whole:
-        points = np.union1d(points, np.linspace(points[0], points[-1], _EVEN_POINTS))
+        edges = np.array(subject.thresholds.get(marginal.column, ())).clip(points[0], points[-1])
+        edges = np.append(edges, np.nextafter(edges, points[-1]))
+        points = np.unique([*points, *edges, *np.linspace(points[0], points[-1], _EVEN_POINTS)])
     return Curve(column, marginal, points, subject.dependence(marginal.column, points, fixed))
 
 
@@ -104,4 +107,5 @@ def _interaction(subject: Subject, pair: list[Curve], share: float) -> Interacti
         key=lambda two: (curves[two[0]].heights - curves[two[1]].heights).var(axis=0).sum(),
         default=curves,
     )
-    return Interaction(other, {value: curves[value] for value in apart}, share)
+    shown = [*apart, *(curves if other.has_levels and len(curves) <= _ALL_SHOWN else ())]
+    return Interaction(other, {value: curves[value] for value in shown}, share)

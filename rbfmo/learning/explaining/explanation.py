@@ -36,14 +36,7 @@ class Explanation:
     @cached_property
     def importance(self) -> pd.DataFrame:
         """Every input, the most important first. `size` is the deviation that it causes."""
-        used = [
-            (
-                effect.curve.column.name,
-                effect.size,
-                self.words.effect(effect.curve, _SPAN * effect.size),
-            )
-            for effect in self.ranked.values()
-        ]
+        used = [(e.curve.column.name, e.size, self._in_words(e)) for e in self.ranked.values()]
         unused = [(name, 0.0, "not used") for name in self.unused]
         table = pd.DataFrame([*used, *unused], columns=["input", "size", "effect"])
         table.insert(1, "share", table["size"] ** 2 / ((table["size"] ** 2).sum() or 1))
@@ -124,6 +117,13 @@ class Explanation:
                     [f"{' and '.join(pair.names)} act together:", *self.words.interaction(pair)]
                 )
         return ["\n   ".join(paragraph) for paragraph in paragraphs]
+
+    def _in_words(self, effect: Effect) -> str:
+        """An average over a strong interaction may fit no row, so that is said."""
+        text, name = self.words.effect(effect.curve, _SPAN * effect.size), effect.curve.column.name
+        strong = (pair.names for pair in self.pairs if pair.share >= _NOTABLE)
+        others = [other for names in strong if name in names for other in names if other != name]
+        return f"{text} (on average; it depends on {', '.join(others)})" if others else text
 
     def __repr__(self) -> str:
         together = self.interaction_lines() or [

@@ -20,7 +20,7 @@ def reasons(subject: Subject, values: Array, predicted: Array) -> pd.DataFrame:
     words, used = Words(subject), subject.profile.columns
     parts, baseline = _shapley(subject, values, output), subject.usual[output]
     if isinstance(subject.task, Classes):
-        columns["class"] = np.array(subject.task.labels)[subject.classes][output]
+        columns["probability_of"] = np.array(subject.task.labels)[subject.classes][output]
         columns["probability"] = subject.shown(values)[np.arange(len(values)), output]
     inputs = [subject.schema.inputs[n] for n in used]
 

@@ -1,5 +1,6 @@
 """The model that is explained, and the made-up rows on which that is done."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from rbfmo.learning.scores import positive_class
 from rbfmo.learning.tasks import Classes, Task
 
 _BACKGROUND = 100  # rows; explaining one row costs a prediction for each of them and each input
+_DRAWS = 16
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Subject:
     profile: Profile  # of the inputs in use
     expected: Function  # a number, or the classes' probabilities
     additive: Function  # the same on the scale where the model adds up its parts, such as log odds
+    thresholds: Mapping[int, Sequence[float]]  # by column: where the model may jump
 
     @cached_property
     def classes(self) -> list[int]:
@@ -36,15 +39,18 @@ class Subject:
 
     @cached_property
     def background(self) -> Array:
-        return self.made_up(_BACKGROUND)
+        """Of several draws, the one whose mean prediction is the most typical."""
+        draws = np.array([self.made_up(_BACKGROUND, seed) for seed in range(_DRAWS)])
+        means = self.shown(np.concatenate(draws)).reshape(_DRAWS, _BACKGROUND, -1).mean(axis=1)
+        return draws[np.argmin(np.linalg.norm(means - means.mean(axis=0), axis=1))]
 
     @cached_property
     def usual(self) -> Array:
         """The mean prediction."""
         return self.shown(self.background).mean(axis=0)
 
-    def made_up(self, count: int) -> Array:
-        return self.profile.made_up(count, len(self.schema.inputs))
+    def made_up(self, count: int, seed: int = 0) -> Array:
+        return self.profile.made_up(count, len(self.schema.inputs), seed)
 
     def typical_row(self) -> Array:
         """Each number's median, and each column's commonest category, as (1, inputs)."""

@@ -14,6 +14,7 @@ from rbfmo.text import rounded
 
 _MOST_STRETCHES, _MOST_LEVELS = 5, 5
 _NEGLIGIBLE = 0.02  # of the span
+_LEVEL = "about level"
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ class Words:
 
     def amount(self, change: float) -> str:
         return (
-            f"{rounded(abs(100 * change), 2)} points" if self._is_chance else rounded(abs(change))
+            f"{rounded(abs(100 * change), 2)} percentage points"
+            if self._is_chance
+            else rounded(abs(change))
         )
 
     def signed(self, change: float) -> str:
@@ -58,16 +61,25 @@ class Words:
         output = int(np.ptp(curve.heights, axis=0).argmax()) if output is None else output
         heights = curve.heights[:, output]
         if np.ptp(heights) <= _NEGLIGIBLE * span:
-            text = ""
-        elif curve.has_levels:
-            text = self._levels(curve, heights - heights @ curve.marginal.shares)
-        else:
-            found = stretches(curve.points, heights, curve.marginal.values, span)
-            text = ", then ".join(self._stretch(curve.column, each) for each in found)
-            if len(found) > _MOST_STRETCHES:
-                text = f"goes up and down, within {self.amount(np.ptp(heights))}"
-        which = f"the chance of {self.labels[output]} " * (len(self.labels) > 1)
-        return which + text if text else "about level"
+            return _LEVEL
+        several = len(self.labels) > 1
+        what = (
+            f"the chance of {self.labels[output]}"
+            if several
+            else "the chance"
+            if self._is_chance
+            else "the prediction"
+        )
+        if curve.has_levels:
+            changes = heights - heights @ curve.marginal.shares
+            return f"{what} is " * several + self._levels(curve, changes)
+        found = stretches(curve.points, heights, curve.marginal.values, span)
+        if len(found) > _MOST_STRETCHES:
+            return f"{what} goes up and down, within {self.amount(np.ptp(heights))}"
+        parts = (
+            self._stretch(curve.column, own, "it" if n else what) for n, own in enumerate(found)
+        )
+        return "; ".join(parts) or _LEVEL
 
     def interaction(self, interaction: Interaction) -> list[str]:
         other, output = interaction.other.column, interaction.output
@@ -87,12 +99,12 @@ class Words:
         parts = [f"{change} for {', '.join(_some(labels))}" for change, labels in groups.items()]
         return "; ".join(_some(parts))
 
-    def _stretch(self, column: Column, stretch: Stretch) -> str:
+    def _stretch(self, column: Column, stretch: Stretch, what: str) -> str:
         start, end = (column.text(value) for value in stretch[:2])
         amount, up = self.amount(stretch.change), stretch.change > 0
         if stretch.start == stretch.end:
-            return f"{'jumps' if up else 'drops'} by {amount} near {start}"
-        return f"{'rises' if up else 'falls'} by {amount} between {start} and {end}"
+            return f"near {start} {what} {'jumps' if up else 'drops'} by {amount}"
+        return f"from {start} to {end} {what} {'rises' if up else 'falls'} by {amount}"
 
 
 def _some(parts: list[str]) -> list[str]:
