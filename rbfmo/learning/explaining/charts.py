@@ -44,17 +44,19 @@ def _draw(
     words: Words, curve: Curve, lines: dict[str, Array], limits: tuple[float, float], axes: Axes
 ) -> None:
     shown = _levels(curve, axes) if curve.has_levels else _scale(curve, axes)
-    places = np.arange(len(shown)) if curve.has_levels else curve.points
-    drawn = [
-        axes.plot(places, own[shown], "o" if curve.has_levels else "-")[0] for own in lines.values()
-    ]
+    if curve.has_levels:  # side by side, so that no point hides another
+        shifts = (np.arange(len(lines)) - (len(lines) - 1) / 2) * 0.5 / len(lines)
+        for shift, own in zip(shifts, lines.values(), strict=True):
+            axes.plot(np.arange(len(shown)) + shift, own[shown], "o")
+    else:
+        axes.plot(curve.points, np.transpose([*lines.values()]))
     low, high = limits
     margin = (high - low) or abs(high) or 1.0
     axes.set_ylim(low - (_FOOT + 0.1) * margin, high + 0.06 * margin)
     axes.set_title(cut(curve.column.name, _LETTERS), loc="left")
     short_ticks(axes.yaxis, percent=isinstance(words.subject.task, Classes))
     if len(lines) > 1:
-        axes.legend(drawn, [cut(label, 30) for label in lines], fontsize="small")
+        axes.legend(axes.lines, [cut(label, 30) for label in lines], fontsize="small")
 
 
 def _levels(curve: Curve, axes: Axes) -> Indices:
@@ -64,8 +66,8 @@ def _levels(curve: Curve, axes: Axes) -> Indices:
     labels = [curve.column.text(point) for point in curve.points[shown]]
     style: dict[str, Any] = {}
     if max(map(len, labels)) * len(labels) > _LETTERS:
-        style = {"rotation": 30, "ha": "right", "rotation_mode": "anchor", "fontsize": "x-small"}
-    axes.set_xticks(range(len(shown)), [cut(label, 18) for label in labels], **style)
+        style = {"rotation": 25, "ha": "right", "rotation_mode": "anchor", "fontsize": "x-small"}
+    axes.set_xticks(range(len(shown)), [cut(label, 14) for label in labels], **style)
     edges = (np.arange(len(shown))[:, None] + [-0.3, 0.3]).ravel()
     _foot(axes, edges, np.column_stack([shares[shown], 0 * shown]).ravel()[:-1])
     axes.set_xlim(-0.5, len(shown) - 0.5)
@@ -76,8 +78,8 @@ def _scale(curve: Curve, axes: Axes) -> Indices:
     marginal, (low, high) = curve.marginal, curve.points[[0, -1]]
     edges = np.linspace(low, high, min(_BINS, len(marginal.values)) + 1)
     # Between quantiles the rows are spread evenly.
-    below = np.interp(edges, marginal.values, marginal.shares.cumsum())
-    _foot(axes, edges, np.diff(np.append(0, below[1:])))
+    below = np.interp(edges, marginal.values, marginal.shares.cumsum() - marginal.shares / 2)
+    _foot(axes, edges, np.diff([0, *below[1:-1], 1]))
     axes.set_xlim(low, high)
     if curve.column.kind == "date":
         ticks = np.linspace(low, high, 5)[1::2]

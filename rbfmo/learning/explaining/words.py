@@ -84,10 +84,12 @@ class Words:
     def interaction(self, interaction: Interaction) -> list[str]:
         other, output = interaction.other.column, interaction.output
         span = max(np.ptp(curve.heights[:, output]) for curve in interaction.curves.values())
+        alike: dict[str, list[str]] = {}
+        for value, curve in interaction.curves.items():
+            alike.setdefault(self.effect(curve, span, output), []).append(other.text(value))
+        name = interaction.own.column.name
         return [
-            f"{curve.column.name}, where {other.name} is {other.text(value)}: "
-            f"{self.effect(curve, span, output)}"
-            for value, curve in interaction.curves.items()
+            f"{name}, where {other.name} is {' or '.join(at)}: {text}" for text, at in alike.items()
         ]
 
     def _levels(self, curve: Curve, changes: Array) -> str:
