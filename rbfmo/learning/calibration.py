@@ -19,6 +19,7 @@ _KNOTS, _MAX_CATEGORIES = 4, 12
 _PENALTIES = np.geomspace(1, 1e4, 9)
 _SOFTENING = 0.3  # of the mean residual; without it the log would heed the tiny ones most
 _RELIANCE_ROWS, _CELLS = (16, 256), 1_000_000
+_OWN_ROWS = 2_000  # on which a model's intervals are checked
 _GAP = 0.05  # of an input's range: a wider stretch without values is a gap
 
 
@@ -26,6 +27,7 @@ class Calibration:
     def __init__(self, rows: Rows, held: Rows) -> None:
         """`rows` are those of the final models."""
         self._rows, self._held = rows, held
+        self._own = rows.at_most(_OWN_ROWS)
         self._stretches: dict[int, tuple[float, tuple[float, ...]]] = {}
 
     def intervals(self, model: Model, predicted: Array, factor: float) -> Intervals:
@@ -48,12 +50,17 @@ class Calibration:
             knots.append(categories if len(categories) else _knots(held.inputs[:, n]))
         first, *others = _noise(np.vstack([centres, held.inputs[:, columns].T]), knots, residuals)
         intervals = Intervals(first, tuple(zip(columns, others, strict=True)), reaches)
-        scores = residuals / intervals.spreads(held.inputs, centres)
-        order = np.argsort(scores, kind="stable")
-        # A new row is as likely to fall in each of the n + 1 spaces between and around these.
-        counts = held.counts[order]
-        ranks = (counts.cumsum() + (1 - counts) / 2) / (len(held) + 1)
-        return replace(intervals, quantiles=_short(np.interp(_LEVELS, ranks, scores[order])))
+        quantiles = _quantiles(residuals / intervals.spreads(held.inputs, centres), held)
+        # With little noise, the misses are where each model happens to bend wrongly, and this
+        # one's are not where the folds' were. Its own rows then show it.
+        own = self._own
+        centres = task.linked(model.predict_encoded(own.inputs))
+        scores = (task.linked(own.target) - centres) / intervals.spreads(own.inputs, centres)
+        low, high = np.interp([0.05, 0.95], _LEVELS, quantiles)
+        if own.mean((scores < low) | (scores > high)) > 0.1 + 3 * np.sqrt(0.1 * 0.9 / len(own)):
+            both = np.array([quantiles, _quantiles(scores, own)])
+            quantiles = np.where(_LEVELS < 0.5, both.min(axis=0), both.max(axis=0))
+        return replace(intervals, quantiles=_short(quantiles))
 
     def _reliance(self, model: Model, task: Numbers) -> dict[int, float]:
         inputs, used = self._rows.inputs, sorted(model.used_inputs)
@@ -71,6 +78,14 @@ class Calibration:
             edges = known[[0, *np.column_stack([gaps, gaps + 1]).ravel(), -1]]
             self._stretches[column] = (float(known.std()) or 1.0, tuple(edges.tolist()))
         return Reach(column, effect, *self._stretches[column])
+
+
+def _quantiles(scores: Array, rows: Rows) -> Array:
+    order = np.argsort(scores, kind="stable")
+    # A new row is as likely to fall in each of the n + 1 spaces between and around these.
+    counts = rows.counts[order]
+    ranks = (counts.cumsum() + (1 - counts) / 2) / (len(rows) + 1)
+    return np.interp(_LEVELS, ranks, scores[order])
 
 
 def _knots(cells: Array) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -57,7 +58,7 @@ def _lead(outcome: Learned, dataset: Dataset) -> list[str]:
 
 
 def _effects(explanation: Explanation) -> list[Section]:
-    curves = [effect.curve for effect in explanation.ranked.values()][:_MOST_EFFECTS]
+    curves = [effect.curve for effect in islice(explanation.ranked.values(), _MOST_EFFECTS)]
     if not curves:
         return []
     words, heights = explanation.words, np.concatenate([curve.heights for curve in curves])

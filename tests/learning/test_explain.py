@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rbfmo import RBFClassifier, RBFRegressor, RuleClassifier, apply, cell, load_model
+from rbfmo import RBFClassifier, RBFRegressor, RuleClassifier, apply, case, cell, load_model
 from rbfmo.data.columns import Column
 from rbfmo.data.dataset import Rows
 from rbfmo.data.schema import Schema
@@ -92,6 +92,12 @@ def test_a_threshold_is_named_as_the_model_has_it():
     assert model.explain().importance["effect"][0] == "near 0.432 the prediction jumps by 3"
 
 
+def test_a_common_blank_has_an_effect_of_its_own():
+    inputs = np.append(np.linspace(0, 1, 80), [np.nan] * 20)[:, None]
+    model = known(case([(apply("missing", cell(0)), 7)], cell(0)), inputs)
+    assert model.explain().importance["effect"][0].endswith("with a blank it is 7")
+
+
 def test_made_up_rows_keep_shares_blanks_and_correlations():
     rng = np.random.default_rng(0)
     x = rng.normal(size=3000)
@@ -138,7 +144,7 @@ def test_reasons_are_shapley_values():
     found = model.explain(np.array([[1.0, 1.0, -1.0]])).iloc[0]
     parts = found[["baseline", "from_x0", "from_x1", "from_x2"]].tolist()
     assert parts == pytest.approx([7, 1, 1, -5], abs=0.35)
-    assert found["reasons"].startswith("x2 = -1: -")
+    assert found["main_reasons"].startswith("x2 = -1: -")
 
 
 @pytest.mark.parametrize("kind", [RBFRegressor, RBFClassifier, RuleClassifier])
@@ -216,4 +222,4 @@ def test_a_model_of_version_1_is_explained_scored_and_exported(cli, name):
 def test_a_constant_says_so():
     model = fitted(RBFRegressor).select(max_parameters=1)
     assert "the same for every row" in str(model.explain())
-    assert model.explain(mixed()[0].head(2))["reasons"].tolist() == ["", ""]
+    assert model.explain(mixed()[0].head(2))["main_reasons"].tolist() == ["", ""]

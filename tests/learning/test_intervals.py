@@ -71,3 +71,12 @@ def test_a_model_without_intervals_says_so(cli):
     arguments = ("predict", old / "network/model.json", old / "table.csv")
     assert "low" not in pd.read_csv(io.StringIO(cli(*arguments).out))
     assert "has no intervals" in cli(*arguments, "--coverage", 0.5).err
+
+
+def test_without_noise_the_intervals_follow_each_models_own_misses():
+    X = np.random.default_rng(0).random((12_000, 5))
+    y = np.sin(5 * X[:, 0]) * X[:, 1] + X[:, 2:].sum(axis=1)
+    fitted = RBFRegressor(max_parameters=25, generations=0, random_state=0).fit(X[:8000], y[:8000])
+    for model in fitted.models_:
+        low, high = model.predict_interval(X[8000:]).T
+        assert np.mean((low <= y[8000:]) & (y[8000:] <= high)) > 0.87

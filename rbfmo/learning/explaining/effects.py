@@ -1,6 +1,7 @@
 """Each input's curve, and how the curve of one input depends on another."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -34,8 +35,18 @@ class Curve:
 
 @dataclass(frozen=True, eq=False)
 class Effect:
-    curve: Curve
+    subject: Subject
+    marginal: Marginal
     size: float  # the deviation of the prediction that is due to this input
+
+    @cached_property
+    def curve(self) -> Curve:
+        """On demand, since a wide model's report shows only a few."""
+        return _curve(self.subject, self.marginal, {})
+
+    @property
+    def when_blank(self) -> Array:
+        return self.subject.dependence(self.marginal.column, np.array([np.nan]), {})[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +76,7 @@ def effects(subject: Subject) -> dict[int, Effect]:
     """By column, the most important first."""
     marginals = {marginal.column: marginal for marginal in subject.profile.marginals}
     sizes = total_effects(subject.shown, *_two_samples(subject, len(marginals)), list(marginals))
-    return {n: Effect(_curve(subject, marginals[n], {}), size) for n, size in sizes.items()}
+    return {n: Effect(subject, marginals[n], size) for n, size in sizes.items()}
 
 
 def interactions(subject: Subject, found: dict[int, Effect]) -> list[Interaction]:

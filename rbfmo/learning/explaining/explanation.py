@@ -36,11 +36,8 @@ class Explanation:
     @cached_property
     def importance(self) -> pd.DataFrame:
         """Every input, the most important first. `size` is the deviation that it causes."""
-        used = [(e.curve.column.name, e.size, self._in_words(e)) for e in self.ranked.values()]
-        unused = [(name, 0.0, "not used") for name in self.unused]
-        table = pd.DataFrame([*used, *unused], columns=["input", "size", "effect"])
-        table.insert(1, "share", table["size"] ** 2 / ((table["size"] ** 2).sum() or 1))
-        return table
+        unused = [(name, 0.0, 0.0, "not used") for name in self.unused]
+        return pd.DataFrame([*self._first(), *unused], columns=["input", "share", "size", "effect"])
 
     @property
     def effects(self) -> dict[str, pd.DataFrame]:
@@ -72,10 +69,9 @@ class Explanation:
         return [column.name for n, column in enumerate(inputs) if n not in used]
 
     def effect_lines(self, most: int | None = None) -> list[str]:
-        used = self.importance.head(len(self.ranked))[:most]
         return [
             f"{rank}. {name} ({_percent(share)}): {effect}"
-            for rank, (name, share, _, effect) in enumerate(used.itertuples(index=False), start=1)
+            for rank, (name, share, _, effect) in enumerate(self._first(most), start=1)
         ]
 
     def unused_lines(self) -> list[str]:
@@ -104,12 +100,8 @@ class Explanation:
 
     def in_brief(self) -> list[str]:
         """The first inputs and the strongest interaction, as paragraphs."""
-        first = self.importance.head(min(len(self.ranked), _IN_BRIEF))
-        lines = [
-            f"{name}: {effect}"
-            for name, share, _, effect in first.itertuples(index=False)
-            if share >= _NOTABLE
-        ]
+        first = self._first(_IN_BRIEF)
+        lines = [f"{name}: {effect}" for name, share, _, effect in first if share >= _NOTABLE]
         paragraphs = [[f"What moves {self.words.predicted} most:", *lines]] * bool(lines)
         for pair in self.pairs[:1]:
             if pair.share >= _NOTABLE:
@@ -118,9 +110,19 @@ class Explanation:
                 )
         return ["\n   ".join(paragraph) for paragraph in paragraphs]
 
+    def _first(self, most: int | None = None) -> list[tuple[str, float, float, str]]:
+        """Rows of `importance`."""
+        total = sum(effect.size**2 for effect in self.ranked.values()) or 1.0
+        return [
+            (own.curve.column.name, own.size**2 / total, own.size, self._in_words(own))
+            for own in list(self.ranked.values())[:most]
+        ]
+
     def _in_words(self, effect: Effect) -> str:
         """An average over a strong interaction may fit no row, so that is said."""
         text, name = self.words.effect(effect.curve, _SPAN * effect.size), effect.curve.column.name
+        if effect.marginal.blank >= _NOTABLE and len(self.words.labels) == 1:
+            text += f"; with a blank it is {self.words.level(effect.when_blank[0])}"
         strong = (pair.names for pair in self.pairs if pair.share >= _NOTABLE)
         others = [other for names in strong if name in names for other in names if other != name]
         return f"{text} (on average; it depends on {', '.join(others)})" if others else text

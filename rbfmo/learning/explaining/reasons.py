@@ -37,7 +37,7 @@ def reasons(subject: Subject, values: Array, predicted: Array) -> pd.DataFrame:
         rest = [f"the rest: {words.signed(own[order[_NAMED:]].sum())}"] * (len(order) > _NAMED)
         return "; ".join([*named, *rest])
 
-    columns["reasons"] = np.array([*map(in_words, values[:, used], parts)], object)
+    columns["main_reasons"] = np.array([*map(in_words, values[:, used], parts)], object)
     shares = {f"from_{column.name}": own for column, own in zip(inputs, parts.T, strict=True)}
     return pd.DataFrame({**columns, "baseline": baseline, **shares})
 
