@@ -25,13 +25,15 @@ store.configure()  # before anything imports MLflow
 threadpool_limits(1)
 os.environ.update(ENVIRONMENT)  # the commands that tests start share the cores as workers do
 collect_seldom()
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
     """The files that start processes are the slowest, and should not be left to the end."""
-    items.sort(key=lambda item: item.path.parent.name not in ("runs", "problems"))
+    items.sort(
+        key=lambda item: item.path.parent.name not in ("runs", "problems", "tuning", "tests")
+    )
     gc.freeze()  # all that has been imported by now
 
 

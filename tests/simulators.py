@@ -6,9 +6,10 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-# It logs each call beside itself. `behaviour.py` is run before it prints.
+# It logs each call beside itself. `behaviour.py` is run before it prints. It imports little,
+# since the tests make a thousand calls.
 PROGRAM = """
-import json, os, signal, subprocess, sys, time
+import os, sys, time
 import neighbour
 home = os.path.dirname(__file__)
 thickness, ribs, material = float(sys.argv[1]), int(sys.argv[2]), sys.argv[3]
@@ -18,7 +19,7 @@ result = {"mass": density * (thickness + 0.4 * ribs), "stress": 900 / thickness*
 result |= {"stiffness": modulus * thickness**3 * (1 + ribs), "cells": 7, "solver": "direct"}
 exec(open(os.path.join(home, "behaviour.py")).read())
 print("meshing...")
-print(json.dumps(result))
+print(repr(result).replace("'", '"').replace("nan", "NaN"))
 with open(os.path.join(home, "finished.log"), "a") as log:
     log.write(" ".join(sys.argv[1:4]) + "\\n")
 """

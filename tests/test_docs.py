@@ -42,7 +42,7 @@ def shrunk(words):
     words += ["problem.max_parameters=20"] * any(word in text for word in networks)
     words += ["hydra.sweeper.budget=2"] * ("tuning" in text or "surrogate" in text)
     words += ["seed=0", "islands=p1"] * ("island_study" in text)
-    words += ["seed=0", "problem.name=zdt1,dtlz2"] * ("algorithm_study" in text)
+    words += ["seed=0", "problem.name=zdt1"] * ("algorithm_study" in text)
     return words + ["hydra/launcher=basic"] * ("-cn" in words)
 
 

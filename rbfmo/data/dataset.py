@@ -40,7 +40,7 @@ class Rows:
         """The weights, with a mean of 1: they say how rows compare, and add no evidence."""
         return np.ones(len(self)) if self.weights is None else self.weights / self.weights.mean()
 
-    def mean(self, values: Array) -> float:
+    def mean(self, values: Array | Mask) -> float:
         """Of one value per row, by the rows' weights."""
         return float(np.average(values, weights=self.weights))
 

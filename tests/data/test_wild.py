@@ -10,6 +10,8 @@ from rbfmo import RBFRegressor, load_model
 from rbfmo.data.source import DataSource
 from rbfmo.data.wild import wild_values
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 RNG = np.random.default_rng(0)
 CLEAN = pd.DataFrame(RNG.random((100, 2)).round(4), columns=["a", "b"])
 CLEAN["y"] = (np.sin(5 * CLEAN["a"]) + 4 * CLEAN["b"] + RNG.normal(0, 0.03, 100)).round(4)

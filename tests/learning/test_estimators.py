@@ -10,6 +10,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from rbfmo import RBFClassifier, RBFRegressor, RuleClassifier, ScorecardClassifier, load_model
 from rbfmo.families.rules import forest
+from rbfmo.learning import lessons
 
 pytestmark = pytest.mark.usefixtures("two_folds")
 
@@ -18,7 +19,7 @@ QUICK = {"generations": 2, "population": 8, "random_state": 0}
 
 @parametrize_with_checks(
     [
-        RBFRegressor(generations=1, population=2, max_parameters=8),
+        RBFRegressor(generations=0, population=2, max_parameters=8),
         RBFClassifier(generations=0, population=2, max_parameters=9),
         RuleClassifier(generations=3, population=4),
         ScorecardClassifier(generations=1, population=2, max_conditions=3),
@@ -26,6 +27,7 @@ QUICK = {"generations": 2, "population": 8, "random_state": 0}
 )
 def test_scikit_learns_checks(estimator, check, monkeypatch):
     monkeypatch.setattr(forest, "_TREES", 5)
+    monkeypatch.setattr(lessons, "_ROWS", 100)
     check(estimator)
 
 

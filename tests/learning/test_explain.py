@@ -50,7 +50,8 @@ def fitted(kind, **settings):
     X, y = mixed()
     target = np.exp(y / 3) if settings.get("link") else y
     target = target if kind is RBFRegressor else np.digitize(y, [-1, 1]).astype(str)
-    return kind(generations=1, random_state=0, **settings).fit(X, target)
+    limit = {} if kind is RuleClassifier else {"max_parameters": 35}
+    return kind(generations=1, random_state=0, **settings | limit).fit(X, target)
 
 
 def known(formula, inputs):

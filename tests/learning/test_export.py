@@ -52,6 +52,8 @@ def fitted(kind):
     edges = [1] if kind is ScorecardClassifier else [0, 2]
     labels = np.array(["o'1", 'o"2', "o\\3"])[np.digitize(y, edges)]
     estimator = kind(generations=30 if kind is RuleClassifier else 3, random_state=0)
+    if kind is RBFClassifier:
+        estimator.set_params(max_parameters=50)
     estimator.fit(X, y if kind is RBFRegressor else labels)
     assert estimator.model_.used_inputs == {0, 1, 2}
     return estimator

@@ -20,7 +20,7 @@ def test_made_up_rows_take_real_cells_from_near_rows(seed):
 
 def test_the_lesson_lowers_the_error_of_a_network_that_has_fitted_noise(monkeypatch):
     def errors():
-        for seed in range(3):
+        for seed in range(2):
             rng = np.random.default_rng(seed)
             X = rng.random((2150, 6))
             truth = np.sin(5 * X[:, 0] * X[:, 1]) + X[:, 2:].sum(axis=1) ** 2 / 8

@@ -9,6 +9,8 @@ from sklearn import metrics
 from rbfmo import RBFClassifier, RuleClassifier, ScorecardClassifier, load_model
 from rbfmo.learning.scores import auc
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 KINDS = pytest.mark.parametrize("kind", [RBFClassifier, RuleClassifier, ScorecardClassifier])
 QUICK = {"generations": 4, "random_state": 0}
 

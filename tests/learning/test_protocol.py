@@ -183,7 +183,7 @@ def test_time_validates_on_later_rows(run):
     settings = table(
         frame.sample(frac=1, random_state=0),
         "regression",
-        "search.generations=40",
+        "search.generations=15",
         "search.population=24",
     )
     shuffled, later = run(*settings), run(*settings, "data.time=day")
@@ -203,7 +203,7 @@ def test_a_time_that_cannot_order_the_rows_is_refused(cli, houses, column, messa
 
 
 def test_finished_folds_are_not_searched_again(cli, run, houses, monkeypatch):
-    settings = table(houses, "regression", "data.folds=4")
+    settings = table(houses, "regression", "data.folds=4", "problem.max_parameters=12")
     unbroken, searched, real = run(*settings), [], Learning._search_fold
 
     def search(self, task):

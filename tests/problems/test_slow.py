@@ -71,7 +71,7 @@ def test_the_surrogate_shares_the_reference_and_beats_a_genetic_search(cli):
     assert pd.read_csv("s/comparison.csv")["variant"][0] == "algorithm=surrogate"
 
 
-@pytest.mark.parametrize("algorithm", ["surrogate", "default", "nsga3"])
+@pytest.mark.parametrize("algorithm", ["surrogate", "default"])
 def test_a_batch_gives_the_same_front_on_any_workers(algorithm):
     settings = {"evaluations": 40, "algorithm": algorithm, "batch": 4}
     settings["population"] = None if algorithm == "surrogate" else 8

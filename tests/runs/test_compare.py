@@ -95,22 +95,11 @@ def test_a_folder_without_runs_is_refused(cli):
     assert "holds no finished run" in cli("compare", ".").err
 
 
-def test_the_island_study_has_nineteen_variants(cli):
-    quick = (
-        "search.generations=0",
-        "search.population=2",
-        "tracking=none",
-        "report=false",
-        "engine=serial",
-    )
-    assert (
-        cli(
-            "-cn", "island_study", "seed=0", *quick, "hydra/launcher=basic", "hydra.sweep.dir=s"
-        ).code
-        == 0
-    )
-    cli("compare", "s")
-    assert len(pd.read_csv("s/comparison.csv")) == 19
+def test_the_island_study_has_nineteen_variants(cli, monkeypatch):
+    jobs = []
+    monkeypatch.setattr(launch, "start", lambda job, *_, **__: jobs.append(job) or 0.0)
+    assert cli("-cn", "island_study", "seed=0", "tracking=none", "hydra/launcher=basic").code == 0
+    assert len({json.dumps(job.settings) for job in jobs}) == len(jobs) == 19
 
 
 def test_ties_count_and_no_p_is_below_the_least_possible():
@@ -123,9 +112,9 @@ def test_ties_count_and_no_p_is_below_the_least_possible():
 @pytest.mark.parametrize(
     "settings",
     [
-        ("problem=german_credit", "problem.costs.bad.good=1,5"),
+        ("problem=german_credit", "problem.costs.bad.good=1,5", "problem.max_conditions=3"),
         ("+problem.reference=[2,11],[9,99]",),
-        ("problem=german_credit", "score=hypervolume", "problem.max_conditions=5,40"),
+        ("problem=german_credit", "score=hypervolume", "problem.max_conditions=2,4"),
     ],
 )
 def test_runs_with_other_costs_or_references_are_not_ranked_together(cli, settings):

@@ -8,6 +8,8 @@ import yaml
 from rbfmo.paths import CONF
 from rbfmo.runs.config import load_config
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 # Options that belong to another problem than the default one.
 NEEDS = {
     "engine=ray": ["engine.address=127.0.0.1:6379"],

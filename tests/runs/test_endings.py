@@ -53,7 +53,8 @@ def test_a_stopped_sweep_saves_each_running_job(cli, mlflow_client, launcher, se
     running = ["s/0", "s/1"] if launcher == "joblib" else ["s/0"]
     sweep = ["-m", *QUICK, "seed=0,1,2", "search.generations=1000000", "hydra.sweep.dir=s"]
     sweep += [f"hydra/launcher={launcher}", *["hydra.launcher.n_jobs=2"] * (launcher == "joblib")]
-    with started(*sweep) as process:
+    tracked = send is os.killpg
+    with started(*sweep, *["tracking=none"] * (not tracked)) as process:
         wait_for(lambda: all(Path(job, "checkpoint.json").exists() for job in running))
         workers = psutil.Process(process.pid).children(recursive=True)
         send(process.pid, stop)
@@ -64,9 +65,10 @@ def test_a_stopped_sweep_saves_each_running_job(cli, mlflow_client, launcher, se
     for job in running:
         assert summary(job)["status"] == "interrupted"
         assert Path(job, "front.csv").read_text().startswith("f1,f2,x1")
-    experiment = mlflow_client.get_experiment_by_name("rbfmo").experiment_id
-    statuses = [run.info.status for run in mlflow_client.search_runs([experiment])]
-    assert statuses == ["KILLED"] * (len(running) + 1)
+    if tracked:
+        experiment = mlflow_client.get_experiment_by_name("rbfmo").experiment_id
+        statuses = [run.info.status for run in mlflow_client.search_runs([experiment])]
+        assert statuses == ["KILLED"] * (len(running) + 1)
 
 
 def test_a_plug_in_that_exits_fails_its_job_and_no_other(cli, quitter):

@@ -9,7 +9,12 @@ from rbfmo import load_model
 
 pytestmark = pytest.mark.usefixtures("two_folds")
 
-HOUSES = ("problem=regression", "data.path=houses.csv", "data.target=price")
+HOUSES = (
+    "problem=regression",
+    "data.path=houses.csv",
+    "data.target=price",
+    "problem.max_parameters=16",
+)
 
 
 def test_f2_reaches_the_best_known_small_networks(run):
@@ -42,7 +47,7 @@ def test_a_run_fills_its_folder(run, houses):
     assert not re.search(r"(src|href)=\"(?!data:)", page)
     shown, folded = page.split('<details class="fold">', 1)
     assert "<h1>Predicting price</h1>" in shown and "the prediction rises by" in shown
-    assert "Convergence" in folded and "price = " in folded
+    assert "Convergence" in folded and re.search(r"price\)? = ", folded)
     assert not re.search("generation|island|seed", re.sub("<img.*", "", shown))
     assert ">Côte</text>" in result.text("plots/what_drives_the_prediction.svg")
     assert "the prediction rises by" in result.out

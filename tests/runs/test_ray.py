@@ -131,9 +131,9 @@ def test_a_simulators_batches_run_on_the_cluster(cluster, cli):
     address, environment, _ = cluster
     install()
     on_ray = ["engine=ray", f"engine.address={address}", "hydra.run.dir=ray"]
-    command = [sys.executable, "-m", "rbfmo", *SIMULATE, *on_ray]
+    command = [sys.executable, "-m", "rbfmo", *SIMULATE, "algorithm=default", *on_ray]
     subprocess.run(command, env=environment, check=True, timeout=300)
-    assert cli(*SIMULATE, "engine=serial", "hydra.run.dir=serial").code == 0
+    assert cli(*SIMULATE, "algorithm=default", "engine=serial", "hydra.run.dir=serial").code == 0
     assert front("ray") == front("serial")
 
 

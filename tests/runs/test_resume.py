@@ -10,7 +10,12 @@ from processes import gone, started, wait_for
 
 pytestmark = pytest.mark.usefixtures("two_folds")
 
-HOUSES = ("problem=regression", "data.path=houses.csv", "data.target=price")
+HOUSES = (
+    "problem=regression",
+    "data.path=houses.csv",
+    "data.target=price",
+    "problem.max_parameters=16",
+)
 LONG = (
     "problem=pymoo",
     "search.population=10",

@@ -18,6 +18,8 @@ from rbfmo.runs.config import load_config
 from rbfmo.runs.folder import RunFolder
 from surrogate import Choice, Real, Study
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "version_1"
 PLUGINS = ("--config-dir", Path(__file__).parents[2] / "docs/example")
 

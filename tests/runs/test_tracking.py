@@ -16,7 +16,13 @@ from rbfmo.runs.tracking import store
 
 pytestmark = pytest.mark.usefixtures("two_folds")
 
-HOUSES = ("problem=regression", "data.path=houses.csv", "data.target=price", "tracking=mlflow")
+HOUSES = (
+    "problem=regression",
+    "data.path=houses.csv",
+    "data.target=price",
+    "tracking=mlflow",
+    "problem.max_parameters=16",
+)
 
 
 def all_runs(client):
@@ -151,29 +157,28 @@ def test_the_ui_opens_on_the_runs_of_the_last_experiment(run, mlflow_client, tmp
     assert page.endswith(f"/#/experiments/{number}/runs?workflowType=machine_learning")
 
 
-@pytest.mark.parametrize("relocate", [shutil.move, shutil.copytree])
-def test_a_moved_or_copied_working_folder_keeps_to_itself(
-    cli, tmp_path, empty_store, monkeypatch, relocate
-):
-    old, new = tmp_path / "old", tmp_path / "new"
+def test_a_moved_or_copied_working_folder_keeps_to_itself(cli, tmp_path, empty_store, monkeypatch):
+    old = tmp_path / "old"
     old.mkdir()
     shutil.copy(empty_store, old)
     quick = ("problem=pymoo", "search.generations=1", "report=false", "engine=serial")
     # In a process of its own, since MLflow remembers where a run's artifacts are.
     first = [sys.executable, "-m", "rbfmo", *quick, "hydra.run.dir=first"]
     subprocess.run(first, cwd=old, check=True)
-    relocate(old, new)
-    before = {file: file.read_bytes() for file in old.rglob("*") if file.is_file()}
-    monkeypatch.chdir(new)
-    assert cli(*quick, "hydra.run.dir=second").code == 0
-    monkeypatch.chdir(tmp_path)
-    assert cli("resume", "new/first", "search.generations=2").code == 0
-    assert {file: file.read_bytes() for file in old.rglob("*") if file.is_file()} == before
-    client = store.connect(new)
-    for logged in (runs := all_runs(client)):
-        assert logged.info.artifact_uri.startswith(new.as_uri())
-        assert "front.csv" in {a.path for a in client.list_artifacts(logged.info.run_id)}
-    assert len(runs) == 2
+    for relocate in (shutil.copytree, shutil.move):
+        new = tmp_path / relocate.__name__
+        relocate(old, new)
+        before = {file: file.read_bytes() for file in old.rglob("*") if file.is_file()}
+        monkeypatch.chdir(new)
+        assert cli(*quick, "hydra.run.dir=second").code == 0
+        monkeypatch.chdir(tmp_path)
+        assert cli("resume", new / "first", "search.generations=2").code == 0
+        assert {file: file.read_bytes() for file in old.rglob("*") if file.is_file()} == before
+        client = store.connect(new)
+        for logged in (runs := all_runs(client)):
+            assert logged.info.artifact_uri.startswith(new.as_uri())
+            assert "front.csv" in {a.path for a in client.list_artifacts(logged.info.run_id)}
+        assert len(runs) == 2
 
 
 def test_any_class_name_is_logged_under_a_key_of_its_own(run, mlflow_client, monkeypatch):

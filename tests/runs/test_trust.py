@@ -9,6 +9,8 @@ import pytest
 import yaml
 from processes import started, summary
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 QUICK = ("problem=pymoo", "search.population=4", "search.generations=1", "report=false")
 QUICK += ("tracking=none", "engine=serial")
 THEIRS = """

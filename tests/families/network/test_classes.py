@@ -12,6 +12,8 @@ from rbfmo.families.network.fit import Fit
 from rbfmo.families.network.network import Network
 from rbfmo.learning import losses
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 seeds, classes = st.integers(0, 10_000), st.integers(2, 4)
 
 

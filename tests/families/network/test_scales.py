@@ -11,6 +11,8 @@ from rbfmo import RBFRegressor
 from rbfmo.families.network.network import Network
 from rbfmo.families.network.rewarping import rewarp
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 QUICK = {"generations": 3, "random_state": 0}
 
 

@@ -12,6 +12,8 @@ from rbfmo.families.rules.paper.operators import MutateSystem, random_system, sw
 from rbfmo.families.rules.paper.systems import RuleSystems
 from rbfmo.families.rules.rule import Rule
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 BAD, GOOD = 0, 1
 # x is 1 to 10; rows 1, 2, 4 and 9 are bad.
 ROWS = Rows(np.arange(1.0, 11)[:, None], np.array([0.0, 0, 1, 0, 1, 1, 1, 1, 0, 1]))

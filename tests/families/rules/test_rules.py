@@ -19,6 +19,8 @@ from rbfmo.families.rules import operators
 from rbfmo.families.rules.family import RuleLists
 from rbfmo.families.rules.rule import conjunction
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 GRADES = ["lo", "mid", "hi"]
 seeds = st.integers(0, 10_000)
 

@@ -16,6 +16,8 @@ from rbfmo.data.target import read_target
 from rbfmo.families.scorecard import operators
 from rbfmo.families.scorecard.family import Scorecards
 
+pytestmark = pytest.mark.usefixtures("two_folds")
+
 
 def patients(rows, seed=0):
     rng = np.random.default_rng(seed)
