@@ -47,6 +47,7 @@ class Processes(Engine):
             return
         pool = _Pool(count, context, helping=not (self.workers or self.plugins))
         try:
+            pool.open()
             with threadpool_limits(1), warnings.catch_warnings():
                 # loky replaces a worker that has grown by 300 MB, which loses no work.
                 warnings.filterwarnings("ignore", "A worker stopped while some jobs")
@@ -79,7 +80,9 @@ class _Pool:
         self._executor: WorkerPool | None = None
         self._lock, self._wanted, self._closed = threading.Lock(), threading.Event(), False
         self._patience = _LONG_RUN
-        if not helping:
+
+    def open(self) -> None:
+        if not self._helping:
             self._wanted.set()
         for _ in range(self._count):
             self._threads.submit(self._start)

@@ -63,13 +63,8 @@ class Words:
         if np.ptp(heights) <= _NEGLIGIBLE * span:
             return _LEVEL
         several = len(self.labels) > 1
-        what = (
-            f"the chance of {self.labels[output]}"
-            if several
-            else "the chance"
-            if self._is_chance
-            else "the prediction"
-        )
+        what = "the chance" if self._is_chance else "the prediction"
+        what += f" of {self.labels[output]}" * several
         if curve.has_levels:
             changes = heights - heights @ curve.marginal.shares
             return f"{what} is " * several + self._levels(curve, changes)
