@@ -3,6 +3,8 @@
 import base64
 import io
 import math
+import re
+import warnings
 from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
@@ -19,6 +21,13 @@ from surrogate.result import Result
 from surrogate.space import Choice, Params
 from surrogate.study import Study
 from surrogate.trials import Trial
+
+_STYLE: Any = {
+    "text.parse_math": False,  # a `$` in a name is text
+    "svg.fonttype": "none",  # so the reader's own fonts draw it, in any script
+    "legend.frameon": False,
+}
+_NOT_IN_XML = "[\x00-\x08\x0b\x0c\x0e-\x1f]"
 
 
 def write_report(study: Study, result: Result, path: Path) -> None:
@@ -43,19 +52,20 @@ def write_report(study: Study, result: Result, path: Path) -> None:
     source = (files(__package__) / "report.html").read_text(encoding="utf-8")
     page = jinja2.Template(source, autoescape=True, trim_blocks=True).render(
         summary=result.summary,
-        images={title: _png(draw) for title, draw in charts.items()},
+        images={title: _svg(draw) for title, draw in charts.items()},
         rows=[map(_brief, row) for row in rows],
     )
     path.write_text(page, encoding="utf-8")
 
 
-def _png(draw: Callable[[Figure], None]) -> str:
-    image = io.BytesIO()
-    with matplotlib.rc_context({"text.parse_math": False, "legend.frameon": False}):
+def _svg(draw: Callable[[Figure], None]) -> str:
+    image = io.StringIO()
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(7.5, 4), layout="constrained")
         draw(figure)
-        figure.savefig(image, format="png", dpi=120)
-    return base64.b64encode(image.getvalue()).decode()
+        figure.savefig(image, format="svg")
+    return base64.b64encode(re.sub(_NOT_IN_XML, "\ufffd", image.getvalue()).encode()).decode()
 
 
 def _brief(value: Any) -> str:
@@ -90,7 +100,8 @@ def _front(figure: Figure, goals: Goals, observed: list[Trial], result: Result) 
         for label, marker, colour, points in groups:
             if len(points):
                 shown = np.array(points)[:, [0, n]].T
-                axes.plot(*shown, marker, color=colour, label=label if n == 1 else None)
+                size = 13 if marker == "*" else 6
+                axes.plot(*shown, marker, color=colour, ms=size, label=label if n == 1 else None)
         axes.set(xlabel=goals.names[0], ylabel=goals.names[n])
     figure.legend(loc="outside right upper")
 
