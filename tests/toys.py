@@ -11,6 +11,13 @@ from rbfmo.evolution.engines.serial import Serial
 from rbfmo.evolution.plan import Recipe
 from rbfmo.evolution.search import Search
 
+HOUSES = (  # a quick job on the table that the `houses` fixture writes
+    "problem=regression",
+    "data.path=houses.csv",
+    "data.target=price",
+    "problem.max_parameters=16",
+)
+
 
 class OnesAndZeros(Problem):
     """Leading ones against trailing zeros, both negated. The front is 1...10...0."""

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from rbfmo.arrays import Array
+from rbfmo.arrays import Array, Mask
 from rbfmo.data.cells import UNSEEN, Convention, category_key
 from rbfmo.data.patterns import MISSING, MISSING_NUMBER, as_numbers
 
@@ -59,6 +59,12 @@ class Column:
             shares = zip(levels.tolist(), (counts / counts.sum()).tolist(), strict=True)
             column = replace(column, shares=tuple(shares))
         return column
+
+    def strange(self, cells: Array) -> Mask:
+        """Which cells are in a category that training lacked, or outside its range."""
+        if self.low is None or self.high is None:
+            return (cells == UNSEEN) & (self.kind == "text")
+        return (cells < self.low) | (cells > self.high)
 
     def text(self, value: float) -> str:
         """A cell for people to read, with enough digits for a hundredth of the range."""

@@ -72,11 +72,11 @@ class Schema:
         """For each row, what makes its prediction less trustworthy; "" if nothing does."""
         found: list[list[str]] = [[] for _ in values]
         for index, (column, cells) in enumerate(zip(self.inputs, values.T, strict=True)):
-            faults = {"missing": np.isnan(cells) & (index in needed)}
-            if column.kind == "text":
-                faults["unseen category"] = cells == UNSEEN
-            elif column.low is not None and column.high is not None:
-                faults["outside training range"] = (cells < column.low) | (cells > column.high)
+            strange = "unseen category" if column.kind == "text" else "outside training range"
+            faults = {
+                "missing": np.isnan(cells) & (index in needed),
+                strange: column.strange(cells),
+            }
             for fault, rows in faults.items():
                 for row in np.flatnonzero(rows):
                     found[row].append(f"{fault}: {column.name}")

@@ -11,6 +11,7 @@ import numpy as np
 from rbfmo.data import cells
 from rbfmo.errors import UserError
 from rbfmo.exports.expression import FUNCTIONS, Expression
+from rbfmo.exports.output import MARK
 from rbfmo.exports.program import Program
 from rbfmo.exports.statements import ARITHMETIC, Syntax, branches, called, joined, statements
 
@@ -105,6 +106,7 @@ def _render(template: str, program: Program, syntax: Syntax, **constants: Any) -
     )
     environment.filters.update(python=ascii, c=_c_string)
     return environment.get_template(template).render(
+        mark=MARK,
         program=program,
         inputs=program.schema.inputs,
         summands=statements(program.average.summands, syntax),

@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from rbfmo.exports import sql_cells
 from rbfmo.exports.expression import FUNCTIONS, Expression, Term, apply, case, columns_of, rebuilt
+from rbfmo.exports.output import MARK
 from rbfmo.exports.program import Label, Program
 from rbfmo.exports.statements import ARITHMETIC, Syntax, branches, called, joined, statements
 
@@ -49,7 +50,7 @@ def to_sql(program: Program) -> str:
 
     columns = ",\n  ".join(column(*output) for output in program.outputs.items())
     return (
-        "-- A model exported by rbfmo. It reads a table or view called data, whose cells are\n"
+        f"-- {MARK}. It reads a table or view called data, whose cells are\n"
         "-- typed, or text as in training. An unseen category counts as missing.\n"
         f"SELECT\n  data.*,\n  {columns}\nFROM data;\n"
     )

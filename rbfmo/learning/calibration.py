@@ -20,6 +20,7 @@ _PENALTIES = np.geomspace(1, 1e4, 9)
 _SOFTENING = 0.3  # of the mean residual; without it the log would heed the tiny ones most
 _RELIANCE_ROWS, _CELLS = (16, 256), 1_000_000
 _OWN_ROWS = 2_000  # on which a model's intervals are checked
+_OUTSIDE, _DEVIATIONS = 0.1, 3  # the share of them that should miss, and the leeway on that
 _GAP = 0.05  # of an input's range: a wider stretch without values is a gap
 
 
@@ -51,16 +52,27 @@ class Calibration:
         first, *others = _noise(np.vstack([centres, held.inputs[:, columns].T]), knots, residuals)
         intervals = Intervals(first, tuple(zip(columns, others, strict=True)), reaches)
         quantiles = _quantiles(residuals / intervals.spreads(held.inputs, centres), held)
-        # With little noise, the misses are where each model happens to bend wrongly, and this
-        # one's are not where the folds' were. Its own rows then show it.
+        return replace(
+            intervals, quantiles=_short(self._widened(quantiles, intervals, model, task))
+        )
+
+    def _widened(
+        self, quantiles: Array, intervals: Intervals, model: Model, task: Numbers
+    ) -> Array:
+        """Wide enough for the model's own rows too, if they fall outside more often than by luck.
+
+        With little noise, the misses are where each model happens to bend wrongly, and this one's
+        are not where the folds' were.
+        """
         own = self._own
         centres = task.linked(model.predict_encoded(own.inputs))
         scores = (task.linked(own.target) - centres) / intervals.spreads(own.inputs, centres)
-        low, high = np.interp([0.05, 0.95], _LEVELS, quantiles)
-        if own.mean((scores < low) | (scores > high)) > 0.1 + 3 * np.sqrt(0.1 * 0.9 / len(own)):
-            both = np.array([quantiles, _quantiles(scores, own)])
-            quantiles = np.where(_LEVELS < 0.5, both.min(axis=0), both.max(axis=0))
-        return replace(intervals, quantiles=_short(quantiles))
+        low, high = np.interp([_OUTSIDE / 2, 1 - _OUTSIDE / 2], _LEVELS, quantiles)
+        luck = _DEVIATIONS * np.sqrt(_OUTSIDE * (1 - _OUTSIDE) / len(own))
+        if own.mean((scores < low) | (scores > high)) <= _OUTSIDE + luck:
+            return quantiles
+        both = np.array([quantiles, _quantiles(scores, own)])
+        return np.where(_LEVELS < 0.5, both.min(axis=0), both.max(axis=0))
 
     def _reliance(self, model: Model, task: Numbers) -> dict[int, float]:
         inputs, used = self._rows.inputs, sorted(model.used_inputs)

@@ -14,7 +14,7 @@ from rbfmo.learning.baselines import Baselines
 from rbfmo.learning.calibration import Calibration
 from rbfmo.learning.candidates import Candidate, Front, counterpart, measured
 from rbfmo.learning.choice import choose, leads
-from rbfmo.learning.family import Family
+from rbfmo.learning.family import Family, sized
 from rbfmo.learning.model import Model
 from rbfmo.learning.profile import Profile, profile_of
 from rbfmo.learning.promise import Promise
@@ -38,6 +38,7 @@ class Check:
 class Learned(Outcome):
     verdict: Verdict  # on the recommended model
     held: tuple[Rows, Forecast]  # by the folds' models that stand for it
+    described: Sequence[Section]  # the highlights that go beyond its size and the verdict
 
     def findings(self) -> Sequence[Section]:
         paragraphs = self.verdict.model.explanation.in_brief()
@@ -103,7 +104,8 @@ class Conclusion:
             models=list(models.values()),
             recommended=shown.index(chosen),
             metrics=rows[chosen] | verdict.metrics(),
-            highlights=[*described, *verdict.sections()],
+            highlights=[*(described or [sized(model)]), *verdict.sections()],
+            described=described,
             verdict=verdict,
             held=(held.rows, forecast),
         )

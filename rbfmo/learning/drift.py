@@ -34,9 +34,8 @@ def drifted(model: Model, rows: Rows) -> dict[str, str]:
 
 
 def _strange(column: Column, cells: Array, trained: float) -> Iterator[str]:
-    strange, what = cells == UNSEEN, "in categories that training lacked"
-    if column.low is not None and column.high is not None:
-        strange, what = (cells < column.low) | (cells > column.high), "outside the training range"
+    strange, is_text = column.strange(cells), column.kind == "text"
+    what = "in categories that training lacked" if is_text else "outside the training range"
     # By chance, a share of about 2 / trained falls outside.
     if strange.sum() >= _FEWEST_STRANGE and strange.mean() > _STRANGE + 8 / trained:
         yield f"{strange.mean():.0%} of rows are {what}"

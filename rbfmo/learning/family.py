@@ -101,7 +101,7 @@ class Family(SearchProblem[Genome]):
 
     def describe(self, model: Any, checked: Rows, predicted: Array) -> list[Section]:
         """Show a model to a person. `predicted` is for `checked`, by models that never saw them."""
-        return [Section("Recommended model", f"{model.size_text}.")]
+        return []
 
     def report(self, model: Any, rows: Rows) -> list[Section]:
         """Further parts of `report.html`."""
@@ -127,3 +127,7 @@ class ClassFamily(Family[Genome]):
 
     def losses(self, forecast: Forecast, target: Array) -> Array:
         return log_losses(forecast.probabilities, target)
+
+
+def sized(model: Model, *remarks: str) -> Section:
+    return Section("Recommended model", " ".join([f"{model.size_text}.", *remarks]))

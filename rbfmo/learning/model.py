@@ -160,15 +160,12 @@ class Model(ABC):
 
     @cached_property
     def explanation(self) -> Explanation:
-        profile = self.profile or guessed_profile(self.schema, self.used_inputs)
-        edges = thresholds_of(*self.expressions())
-        subject = Subject(self.schema, self.task, profile, self.expected, self._additive, edges)
-        return Explanation(subject, str(self))
+        return Explanation(self._subject, str(self))
 
     def explain_table(self, table: Table) -> pd.DataFrame:
         values = self.schema.encode(table, self.used_inputs)
         predicted = self.predict_encoded(values)
-        found = reasons(self.explanation.subject, values, predicted)
+        found = reasons(self._subject, values, predicted)
         first = pd.DataFrame({"prediction": self._labelled(predicted), **self.reasons(values)})
         return pd.concat([first, found], axis=1).set_axis(table.frame.index)
 
@@ -216,10 +213,16 @@ class Model(ABC):
         fields = _adapter(self.kind).dump_python(self, mode="json")
         return {**stamp("model", VERSION), "kind": self.kind, **fields}
 
+    @cached_property
+    def _subject(self) -> Subject:
+        profile = self.profile or guessed_profile(self.schema, self.used_inputs)
+        edges = thresholds_of(*self.expressions())
+        return Subject(self.schema, self.task, profile, self.expected, self._additive, edges)
+
     def _workbook(self, program: Program) -> bytes:
         from rbfmo.exports.excel import to_excel
 
-        row = self.explanation.subject.typical_row()
+        row = self._subject.typical_row()
         predicted, probabilities = self.forecast(row)
         others = (evaluate(term, row)[0] for term in self.reason_formulas().values())
         return to_excel(program, row[0].tolist(), [predicted[0], *probabilities[0], *others])

@@ -141,13 +141,15 @@ class Learning(Search):
         return replace(measured(self.problem, model, is_baseline=False), taught=True)
 
 
-def _cross_validated(outcome: Outcome, errors: list[float]) -> Outcome:
+def _cross_validated(outcome: Learned, errors: list[float]) -> Learned:
     mean = fmean(errors)
     text = f"Mean error over {len(errors)} folds, each with a full search of its own: {mean:.4g}."
+    section = Section("Cross-validation", text)
     return replace(
         outcome,
         score=mean,
         metrics={**outcome.metrics, "cross_validation_error": mean},
-        highlights=[*outcome.highlights, Section("Cross-validation", text)],
+        highlights=[*outcome.highlights, section],
+        described=[*outcome.described, section],
         fold_errors=errors,
     )

@@ -17,7 +17,7 @@ from rbfmo.learning.explaining.explanation import Explanation
 from rbfmo.learning.tasks import Classes, Forecast, Numbers
 from rbfmo.reporting.outcome import IN_FULL, Page, Section
 
-_MOST_EFFECTS, _MOST_INTERACTIONS, _MOST_CLASSES = 9, 2, 6
+_MOST_EFFECTS, _MOST_INTERACTIONS = 9, 2
 
 
 def page(outcome: Learned, dataset: Dataset, size: str, own: Sequence[Section]) -> Page:
@@ -26,20 +26,15 @@ def page(outcome: Learned, dataset: Dataset, size: str, own: Sequence[Section]) 
     checked = {"held-out rows": outcome.held}
     if dataset.test is not None:
         checked["test rows"] = (dataset.test, model.forecast(dataset.test.inputs))
-    effects, verdict = _effects(model.explanation), outcome.verdict.sections()
-    shown = [s for s in outcome.highlights if s.title not in {own.title for own in verdict}]
-    # Rules and cards are read as they are, so they come first.
-    tables, texts = ([s for s in shown if (s.table is None) == bare] for bare in (False, True))
-    texts = [section for section in texts if section.text != f"{model.size_text}."]  # said above
     quality = _of_classes if isinstance(model.task, Classes) else _of_numbers
-    formula = Section("Formula", code=model.explanation.formula, fold=IN_FULL)
     sections = [
-        *tables,
-        *effects,
-        *verdict,
+        # Rules and cards are read as they are, so they come first.
+        *(section for section in outcome.described if section.table is not None),
+        *_effects(model.explanation),
+        *outcome.verdict.sections(),
         *quality(outcome, checked, size),
-        *texts,
-        formula,
+        *(section for section in outcome.described if section.table is None),
+        Section("Formula", code=model.explanation.formula, fold=IN_FULL),
         *own,
     ]
     return Page(f"Predicting {model.schema.target.name}", _lead(outcome, dataset), sections)
@@ -106,8 +101,7 @@ def _of_classes(outcome: Learned, checked: charts.Checked, size: str) -> list[Se
     model = outcome.verdict.model
     task, subject = model.task, model.explanation.subject
     assert isinstance(task, Classes)
-    largest = np.sort(np.argsort(-subject.usual, kind="stable")[:_MOST_CLASSES])
-    classes = {subject.classes[n]: model.explanation.words.labels[n] for n in largest}
+    classes = {subject.classes[n]: model.explanation.words.labels[n] for n in subject.charted}
     return [
         Section(
             "Calibration, and recall against precision",

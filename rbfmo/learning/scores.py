@@ -1,5 +1,7 @@
 """How good a forecast is on some rows, in the measures that people know."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from rbfmo.arrays import Array, Mask
@@ -16,15 +18,13 @@ def scores(task: Task, column: Column, forecast: Forecast, rows: Rows) -> Scores
     error = task.error(rows.mean(task.losses(predicted, target)))
     if not isinstance(task, Classes):
         return {"rmse": error}
-    positive = positive_class(column)
-    codes = np.unique(target).astype(int).tolist() if positive is None else [positive]
     by_class = [
         (
             auc(probabilities[:, code], target == code, rows.counts),
             _share(predicted == code, target == code, rows.counts),
             _share(target == code, predicted == code, rows.counts),
         )
-        for code in codes
+        for code in telling_classes(column, np.unique(target).astype(int).tolist())
     ]
     means = np.ma.masked_invalid(by_class).mean(axis=0).filled(np.nan).tolist()
     return {
@@ -39,6 +39,12 @@ def positive_class(target: Column) -> int | None:
     if len(target.categories) > 2:
         return None
     return int(min(reversed(target.shares), key=lambda pair: pair[1], default=(1, 0))[0])
+
+
+def telling_classes(target: Column, codes: Iterable[int]) -> list[int]:
+    """These classes; but of two, the rarer one says it all."""
+    positive = positive_class(target)
+    return list(codes) if positive is None else [positive]
 
 
 def auc(score: Array, positive: Mask, weights: Array) -> float:

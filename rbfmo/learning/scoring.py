@@ -79,7 +79,7 @@ class Scoring:
         usual = scores(model.task, model.schema.target, forecast, rows)
         if isinstance(model.task, Classes):
             return {"accuracy": rows.mean(forecast.predicted == rows.target), **usual}
-        misses, spread = np.abs(forecast.predicted - rows.target), rows.deviation(rows.target)
+        misses, spread = np.abs(self._errors(forecast)), rows.deviation(rows.target)
         r2 = 1 - (usual["rmse"] / spread) ** 2 if np.ptp(rows.target) else math.nan
         return {**usual, "mae": rows.mean(misses), "max_error": float(misses.max()), "r2": r2}
 
@@ -112,13 +112,12 @@ class Scoring:
         largest = np.abs(task.cost_matrix).max() if isinstance(task, Classes) else 3 * promised
         return rows.mean(losses) <= promised + self._luck * math.sqrt(abs(promised) * largest)
 
-    @cached_property
-    def _misses(self) -> Array:
-        return np.abs(self._forecast.predicted - self.rows.target)
+    def _errors(self, forecast: Forecast) -> Array:
+        return forecast.predicted - self.rows.target
 
     @property
     def _worst(self) -> int:
-        return int(self._misses.argmax())
+        return int(np.abs(self._errors(self._forecast)).argmax())
 
     @cached_property
     def _coverage(self) -> float | None:
@@ -167,7 +166,7 @@ class Scoring:
             f"{rounded(self._forecast.predicted[worst], 4)}, and it was "
             f"{rounded(self.rows.target[worst], 4)}."
         ]
-        errors = self._forecast.predicted - self.rows.target
+        errors = self._errors(self._forecast)
         if abs(bias := self.rows.mean(errors)) > 1.5 * self._luck * self.rows.deviation(errors) > 0:
             way = "high" if bias > 0 else "low"
             lines.append(f"On average, the predictions are {rounded(abs(bias))} too {way}.")

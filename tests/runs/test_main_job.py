@@ -4,17 +4,11 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from toys import HOUSES
 
 from rbfmo import load_model
 
 pytestmark = pytest.mark.usefixtures("two_folds")
-
-HOUSES = (
-    "problem=regression",
-    "data.path=houses.csv",
-    "data.target=price",
-    "problem.max_parameters=16",
-)
 
 
 def test_f2_reaches_the_best_known_small_networks(run):

@@ -7,15 +7,10 @@ from pathlib import Path
 import psutil
 import pytest
 from processes import gone, started, wait_for
+from toys import HOUSES
 
 pytestmark = pytest.mark.usefixtures("two_folds")
 
-HOUSES = (
-    "problem=regression",
-    "data.path=houses.csv",
-    "data.target=price",
-    "problem.max_parameters=16",
-)
 LONG = (
     "problem=pymoo",
     "search.population=10",

@@ -10,19 +10,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from mlflow import MlflowClient
+from toys import HOUSES
 
 from rbfmo import load_model
 from rbfmo.runs.tracking import store
 
 pytestmark = pytest.mark.usefixtures("two_folds")
 
-HOUSES = (
-    "problem=regression",
-    "data.path=houses.csv",
-    "data.target=price",
-    "tracking=mlflow",
-    "problem.max_parameters=16",
-)
+TRACKED = (*HOUSES, "tracking=mlflow")
 
 
 def all_runs(client):
@@ -30,7 +25,7 @@ def all_runs(client):
 
 
 def test_a_run_is_logged_and_its_model_predicts(run, houses, mlflow_client, monkeypatch):
-    result = run(*HOUSES, "report=true", "topology=full")
+    result = run(*TRACKED, "report=true", "topology=full")
     logged = mlflow_client.get_run(result.summary["mlflow_run_id"])
     assert logged.info.status == "FINISHED" and logged.info.run_name.startswith("houses ")
     assert (logged.data.params["search.generations"], logged.data.tags["topology"]) == ("2", "full")
@@ -57,7 +52,7 @@ def command(*settings):
 
 
 def test_a_single_run_is_logged_whole_by_another_process(houses, mlflow_client):
-    assert command(*HOUSES).returncode == 0
+    assert command(*TRACKED).returncode == 0
     summary = json.loads(Path("run/summary.json").read_text())
     logged = mlflow_client.get_run(summary["mlflow_run_id"])
     assert summary["logged"] and logged.info.status == "FINISHED"
@@ -114,7 +109,7 @@ def test_results_survive_a_failing_store_and_resume_logs_them(
 
     with monkeypatch.context() as patch:
         patch.setattr(MlflowClient, "log_batch", failing)
-        result = run(*HOUSES)
+        result = run(*TRACKED)
     assert (result.summary["status"], result.summary["logged"]) == ("finished", False)
     front = result.text("front.csv")
     assert cli("resume", result.path).code == 0
@@ -127,7 +122,7 @@ def test_results_survive_a_failing_store_and_resume_logs_them(
 
 
 def test_an_extended_run_continues_its_mlflow_run(cli, run, houses, mlflow_client):
-    result = run(*HOUSES)
+    result = run(*TRACKED)
     assert cli("resume", result.path, "search.generations=4").code == 0
     (logged,) = all_runs(mlflow_client)
     assert [

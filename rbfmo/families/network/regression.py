@@ -13,6 +13,7 @@ from rbfmo.errors import UserError
 from rbfmo.families.network.family import EVIDENCE, TRAINING_ERROR, Fitness, NetworkFamily
 from rbfmo.families.network.fit import Fit
 from rbfmo.families.network.model import NetworkModel
+from rbfmo.learning.family import sized
 from rbfmo.learning.losses import Squares
 from rbfmo.learning.tasks import Forecast, Link, Numbers
 from rbfmo.reporting.outcome import Section
@@ -76,11 +77,10 @@ class Networks(NetworkFamily):
         return power, mean
 
     def describe(self, model: NetworkModel, checked: Rows, predicted: Array) -> list[Section]:
-        (section,) = super().describe(model, checked, predicted)
-        if isinstance(model.task, Numbers) and model.task.link == "log":
-            link = f" It works on the log of {self.schema.target.name}, so its errors are relative."
-            return [replace(section, text=section.text + link)]
-        return [section]
+        if not (isinstance(model.task, Numbers) and model.task.link == "log"):
+            return []
+        link = f"It works on the log of {self.schema.target.name}, so its errors are relative."
+        return [sized(model, link)]
 
     @cached_property
     def _standard(self) -> tuple[float, float]:

@@ -15,15 +15,15 @@ from rbfmo.reporting.charts import cut, short_ticks
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_LEVELS, _MOST_CLASSES, _BINS = 8, 6, 16
+_MOST_LEVELS, _BINS = 8, 16
 _FOOT = 0.16  # of the chart's height, which the data's spread takes
 _LETTERS = 26  # across a chart
 
 
 def draw_effect(words: Words, curve: Curve, limits: tuple[float, float], axes: Axes) -> None:
     """`limits` are those of all the effects, so that their sizes can be compared."""
-    largest = np.sort(np.argsort(-words.subject.usual, kind="stable")[:_MOST_CLASSES])
-    _draw(words, curve, {words.labels[n]: curve.heights[:, n] for n in largest}, limits, axes)
+    lines = {words.labels[n]: curve.heights[:, n] for n in words.subject.charted}
+    _draw(words, curve, lines, limits, axes)
     if axes is axes.figure.axes[0]:
         axes.set_ylabel(cut(words.predicted.removeprefix("the "), _LETTERS))
 
@@ -43,12 +43,13 @@ def draw_interaction(words: Words, interaction: Interaction, axes: Axes) -> None
 def _draw(
     words: Words, curve: Curve, lines: dict[str, Array], limits: tuple[float, float], axes: Axes
 ) -> None:
-    shown = _levels(curve, axes) if curve.has_levels else _scale(curve, axes)
     if curve.has_levels:  # side by side, so that no point hides another
+        shown = _levels(curve, axes)
         shifts = (np.arange(len(lines)) - (len(lines) - 1) / 2) * 0.5 / len(lines)
         for shift, own in zip(shifts, lines.values(), strict=True):
             axes.plot(np.arange(len(shown)) + shift, own[shown], "o")
     else:
+        _scale(curve, axes)
         axes.plot(curve.points, np.transpose([*lines.values()]))
     low, high = limits
     margin = (high - low) or abs(high) or 1.0
@@ -74,7 +75,7 @@ def _levels(curve: Curve, axes: Axes) -> Indices:
     return shown
 
 
-def _scale(curve: Curve, axes: Axes) -> Indices:
+def _scale(curve: Curve, axes: Axes) -> None:
     marginal, (low, high) = curve.marginal, curve.points[[0, -1]]
     edges = np.linspace(low, high, min(_BINS, len(marginal.values)) + 1)
     # Between quantiles the rows are spread evenly.
@@ -86,7 +87,6 @@ def _scale(curve: Curve, axes: Axes) -> Indices:
         axes.set_xticks(ticks, [curve.column.text(t).replace(" ", "\n") for t in ticks])
     else:
         short_ticks(axes.xaxis)
-    return np.arange(len(curve.points))
 
 
 def _foot(axes: Axes, edges: Array, shares: Array) -> None:

@@ -53,11 +53,11 @@ def _shapley(subject: Subject, values: Array, output: Indices) -> Array:
     orders = rng.permuted(np.tile(np.arange(len(used)), (count, 1)), axis=1)
     orders[1::2] = orders[::2, ::-1]
     parts, each = np.zeros((len(values), len(used))), np.arange(count)
-    size = max(_CELLS // background.size, 1)
+    size, start = max(_CELLS // background.size, 1), subject.shown(background).T
     for first in range(0, len(values), size):
         some = slice(first, first + size)
         rows, outputs = np.tile(background, (len(values[some]), 1, 1)), output[some]
-        before = subject.shown(background).T[outputs]
+        before = start[outputs]
         for turn in orders.T:
             rows[:, each, used[turn]] = values[some][:, used[turn]]
             shown = subject.shown(np.concatenate(rows)).reshape(len(rows), count, -1)

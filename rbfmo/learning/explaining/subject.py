@@ -10,11 +10,12 @@ from rbfmo.arrays import Array
 from rbfmo.data.schema import Schema
 from rbfmo.learning.importance import Function
 from rbfmo.learning.profile import Profile
-from rbfmo.learning.scores import positive_class
+from rbfmo.learning.scores import telling_classes
 from rbfmo.learning.tasks import Classes, Task
 
 _BACKGROUND = 100  # rows; explaining one row costs a prediction for each of them and each input
 _DRAWS = 16
+_MOST_CHARTED = 6
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,15 @@ class Subject:
 
     @cached_property
     def classes(self) -> list[int]:
-        """The outputs that are shown. Of two classes, the rarer one says it all."""
+        """The outputs that are shown."""
         if not isinstance(self.task, Classes):
             return [0]
-        positive = positive_class(self.schema.target)
-        return list(range(len(self.task.labels))) if positive is None else [positive]
+        return telling_classes(self.schema.target, range(len(self.task.labels)))
+
+    @cached_property
+    def charted(self) -> list[int]:
+        """The positions in `classes` of the commonest, as many as one chart has room for."""
+        return sorted(np.argsort(-self.usual, kind="stable")[:_MOST_CHARTED].tolist())
 
     def shown(self, values: Array) -> Array:
         return self.expected(values)[:, self.classes]

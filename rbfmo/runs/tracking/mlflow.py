@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from rbfmo.errors import OutageError
 from rbfmo.runs.config import flatten
 from rbfmo.runs.tracking.base import Tracker, Tracking, Warn
-from rbfmo.runs.tracking.records import PROGRESS, Point, Record, open_record
+from rbfmo.runs.tracking.records import PROGRESS, Point, Record, open_record, update_sweep
 from rbfmo.runs.tracking.signature import served
 from rbfmo.runs.tracking.store import brief, required
 
@@ -71,10 +71,7 @@ class Mlflow(Tracking):
         self, parent_id: str, files: Sequence[Path], statuses: Mapping[str | None, str], warn: Warn
     ) -> None:
         try:
-            Record(self._home, parent_id).add(files=files)
-            for run_id, status in statuses.items():
-                if run_id:
-                    Record(self._home, run_id).add(status=status)
+            update_sweep(self._home, parent_id, files, statuses)
         except OutageError as error:
             warn(f"Could not update the sweep in MLflow: {error}")
 

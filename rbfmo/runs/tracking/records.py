@@ -7,14 +7,18 @@ import tempfile
 import time
 import warnings
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rbfmo.errors import OutageError
 from rbfmo.runs.tracking.store import brief, connect, experiment_id, required
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
 
 PROGRESS = "search/evaluations"  # the last metric of each generation: it shows what has arrived
 _STATUSES = {"finished": "FINISHED", "interrupted": "KILLED", "failed": "FAILED"}
@@ -44,21 +48,14 @@ class Record:
         model: Served | None = None,
         status: str | None = None,
     ) -> None:
-        try:
-            client = connect(self.directory)
+        with _writing(self.directory) as client:
             client.log_batch(self.run_id, metrics=_metrics(points))
-            for file in files:
-                if file.is_dir():
-                    client.log_artifacts(self.run_id, str(file), file.name)
-                else:
-                    client.log_artifact(self.run_id, str(file))
+            _log_files(client, self.run_id, files)
             if model:
                 with tempfile.TemporaryDirectory() as scratch:
                     client.log_artifacts(self.run_id, _saved(model, Path(scratch)), "model")
             if status:
                 client.set_terminated(self.run_id, _STATUSES[status])
-        except Exception as error:
-            raise OutageError(brief(error)) from None
 
 
 def open_record(
@@ -87,6 +84,32 @@ def open_record(
         client.log_batch(run.info.run_id, params=new)
         steps = (metric.step for metric in client.get_metric_history(run.info.run_id, PROGRESS))
         return Record(directory, run.info.run_id, max(steps, default=-1) + 1)
+
+
+def update_sweep(
+    directory: Path, parent_id: str, files: Sequence[Path], statuses: Mapping[str | None, str]
+) -> None:
+    with _writing(directory) as client:
+        _log_files(client, parent_id, files)
+        for run_id, status in statuses.items():
+            if run_id:
+                client.set_terminated(run_id, _STATUSES[status])
+
+
+@contextmanager
+def _writing(directory: Path) -> Iterator[MlflowClient]:
+    try:
+        yield connect(directory)
+    except Exception as error:
+        raise OutageError(brief(error)) from None
+
+
+def _log_files(client: MlflowClient, run_id: str, files: Sequence[Path]) -> None:
+    for file in files:
+        if file.is_dir():
+            client.log_artifacts(run_id, str(file), file.name)
+        else:
+            client.log_artifact(run_id, str(file))
 
 
 def _saved(model: Served, scratch: Path) -> str:
