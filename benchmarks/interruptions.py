@@ -133,18 +133,20 @@ def simulators() -> None:
             while not (run / "calls/log").exists():
                 time.sleep(0.01)
             time.sleep(rng.uniform(0, 0.6 * length))
+            finished = (run / "calls/log").read_text().split()
+            time.sleep(0.1)  # a call that ends with the kill has nobody to record it
             descendants = psutil.Process(process.pid).children(recursive=True)
             process.kill()
             process.communicate()
             left = psutil.wait_procs(descendants, timeout=3)[1]
-            before = len((run / "calls/log").read_text().split())
             start("resume", str(run), "--allow", "sh sim.sh '{x}' '{y}'").communicate()
             calls = (run / "calls/log").read_text().split()
             rows.append({
-                "calls by then": before,
+                "calls by then": len(finished),
+                "of those, repeated": sum(calls.count(call) > 1 for call in finished),
                 "processes then": len(descendants),
                 "left": len(left),
-                "calls repeated": len(calls) - len(set(calls)),
+                "repeated in all": len(calls) - len(set(calls)),
                 "same front": (run / "front.csv").read_bytes() == unbroken,
             })  # fmt: skip
     show(rows)
