@@ -16,15 +16,15 @@ from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 from rbfmo.cli.main import main
-from rbfmo.evolution.engines.pool import ENVIRONMENT
-from rbfmo.garbage import collect_seldom
+from rbfmo.evolution.engines.child import ONE_THREAD
 from rbfmo.learning import splits
+from rbfmo.memory import tune_memory
 from rbfmo.runs.tracking import store
 
 store.configure()  # before anything imports MLflow
 threadpool_limits(1)
-os.environ.update(ENVIRONMENT)  # the commands that tests start share the cores as workers do
-collect_seldom()
+os.environ.update(ONE_THREAD)  # the commands that tests start share the cores as workers do
+tune_memory()
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from rbfmo.cli.help import help_text
 from rbfmo.cli.options import parser
 from rbfmo.errors import UserError
-from rbfmo.garbage import collect_seldom
+from rbfmo.memory import tune_memory
 from rbfmo.text import printable
 
 _COMMANDS = {
@@ -26,7 +26,7 @@ _WITH_SETTINGS = {"predict": "settings", "score": "settings", "resume": "changes
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so it saves, as Ctrl-C does
-    collect_seldom()
+    tune_memory()
     arguments = sys.argv[1:]
     try:
         if arguments and arguments[0] in _COMMANDS:

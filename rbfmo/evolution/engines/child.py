@@ -6,7 +6,7 @@ import threading
 import time
 from functools import cache
 
-from rbfmo.garbage import collect_seldom
+from rbfmo.memory import tune_memory
 
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 
@@ -26,4 +26,4 @@ def exit_with_parent(parent: int) -> None:
 def prepare_child(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     exit_with_parent(parent)
-    collect_seldom()
+    tune_memory()

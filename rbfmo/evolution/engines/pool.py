@@ -11,16 +11,13 @@ from joblib.externals.loky import ProcessPoolExecutor
 
 from rbfmo.evolution.engines.child import ONE_THREAD, prepare_child
 
-# Without a pad, glibc hands each freed array back to the system, and faults the next one in again.
-ENVIRONMENT = {**ONE_THREAD, "MALLOC_TOP_PAD_": str(64 * 2**20)}
-
 
 class WorkerPool(Executor):
     """The processes start with the first task. At most two tasks for each may be open."""
 
     def __init__(self, count: int) -> None:
         self._pool = ProcessPoolExecutor(
-            count, initializer=prepare_child, initargs=(os.getpid(),), env=ENVIRONMENT
+            count, initializer=prepare_child, initargs=(os.getpid(),), env=ONE_THREAD
         )
         self._lock = threading.Lock()
         self._last: Future[Any] | None = None
