@@ -10,7 +10,8 @@ from rbfmo.learning.model import Model
 
 _SIZE_STEP = 0.97  # of sizes closer than this, only the larger is fitted
 _BY_CHANCE = 0.2  # of the training loss, at most
-_CLEARLY_WORSE = 1.25  # of the training loss
+_CLEARLY_WORSE = 1.25  # of the training loss; with many rows, a far smaller gap is clear
+_NOISE_OF_ROWS = 3.0  # of the training loss, over the root of their number
 _PEERS = (1, 0.75, 0.5)  # of the largest size
 _NOISE_PER_SIZE = 10  # rows' worth of loss that one more parameter or condition may gain by luck
 _MAX_ROWS = 200_000  # that measure the training error
@@ -88,13 +89,14 @@ def undominated(candidates: Iterable[Candidate]) -> list[Candidate]:
     return front
 
 
-def counterpart(candidate: Candidate, fold: Front) -> Candidate:
+def counterpart(candidate: Candidate, fold: Front, rows: int) -> Candidate:
     """The fold's model that stands for a final one: the largest that is no larger.
 
     A short search may need more parameters for the same fit. So if that model is clearly worse in
     training, it is the first that is not.
     """
-    limit = candidate.train_loss + _CLEARLY_WORSE * abs(candidate.train_loss)
+    luck = _NOISE_PER_SIZE * candidate.parameters / rows + _NOISE_OF_ROWS / rows**0.5
+    limit = candidate.train_loss + min(luck, _CLEARLY_WORSE) * abs(candidate.train_loss)
     first = sum(other.size <= candidate.size for other in fold[1:])
     return next((other for other in fold[first:] if other.train_loss <= limit), fold[-1])
 

@@ -33,6 +33,9 @@ class Check:
     front: Front
     held: Rows
 
+    def counterpart(self, candidate: Candidate) -> Candidate:
+        return counterpart(candidate, self.front, len(self.train))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Learned(Outcome):
@@ -117,7 +120,7 @@ class Conclusion:
             own = self._held.fold == fold
             others = ~own if len(self._checks) > 1 else own
             candidates = [
-                replace(c, estimate=counterpart(c, check.front).estimate) for c in self._candidates
+                replace(c, estimate=check.counterpart(c).estimate) for c in self._candidates
             ]
             chosen, _ = self._choose(candidates, others)
             predicted = self._forecast(chosen).predicted[own]
@@ -137,7 +140,7 @@ class Conclusion:
             return self._as_rival[index]
         candidate = self._candidates[index]
         return Forecast.joined(
-            [counterpart(candidate, c.front).model.forecast(c.held.inputs) for c in self._checks]
+            [c.counterpart(candidate).model.forecast(c.held.inputs) for c in self._checks]
         )
 
     def _baseline_models(self, front: Front) -> tuple[Model | None, Model | None]:

@@ -22,9 +22,9 @@ VERSION = 1
 
 # A short search runs this share of the generations, which chooses a size as well as all of them.
 _SHARE = 0.15
-# It goes on while its best error is this much above the final search's, plus this share of the
-# front's span. A fold that is stuck would make a good model look bad.
-_BEHIND, _NEGLIGIBLE = 0.25, 0.002
+# It goes on while its best error is above the final search's by this much for each fold, plus this
+# share of the front's span. A stuck fold makes a good model look bad, the more so among few.
+_BEHIND, _NEGLIGIBLE = 0.05, 0.002
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,8 @@ def short_search(plan: Plan, front: Solutions, generations: int, folds: int) -> 
         generations=generations,
         max_seconds=plan.max_seconds and plan.max_seconds / (2 * folds),
     )
-    goal = min(errors) + _BEHIND * abs(min(errors)) + _NEGLIGIBLE * (max(errors) - min(errors))
+    best = min(errors)
+    goal = best + _BEHIND * folds * abs(best) + _NEGLIGIBLE * (max(errors) - best)
     return FoldPlan(short, math.ceil(_SHARE * generations), goal)
 
 

@@ -18,32 +18,40 @@ from rbfmo.learning.tasks import Numbers
 
 _MAX_ROWS = 1_000  # that a sketch learns from
 _ENOUGH = 500  # held-out rows
+_SKETCHES = 6  # of each form, before the first is given up
 _CLEARLY = 0.92  # of the first form's error; a lesser lead of a small sketch does not last
 
 
 def best_form(family: Family[Any], plan: Plan, splits: Sequence[Split]) -> Family[Any]:
-    """The first form, unless another's sketches have clearly less error on held-out rows."""
+    """The first form, unless another's sketches have clearly less error on held-out rows.
+
+    A sketch is often stuck, so another form has to keep its lead as each gets further tries.
+    """
     forms = family.forms()
     if len(forms) == 1 or not splits:
         return forms[0]
     start = replace(merged(plan.specialities), start=1)
     migration = replace(plan.migration, links=())
     sketch = FoldPlan(replace(plan, specialities=[start], migration=migration, generations=0), 0)
-    checked: list[Rows] = []
-    predicted: list[list[Any]] = [[] for _ in forms]
-    for index, (train, held) in enumerate(splits):
-        if sum(map(len, checked)) >= _ENOUGH:
+    checked = np.cumsum([len(held) for _, held in splits])
+    used = splits[: 1 + int(np.searchsorted(checked, _ENOUGH))]
+    errors = np.full(len(forms), np.inf)
+    for stream in range(0, _SKETCHES, len(used)):
+        errors = np.minimum(errors, [_sketched(form, sketch, used, stream) for form in forms])
+        if not (best := int(np.argmin([_CLEARLY * errors[0], *errors[1:]]))):
             break
-        checked.append(family.rows[held])
-        rows = family.rows[train].at_most(_MAX_ROWS)
-        for form, own in zip(forms, predicted, strict=True):
-            models = peers(search_fold(form.sketch(rows), sketch, index), len(rows))
-            own.append(np.mean([m.predict_encoded(checked[-1].inputs) for m in models], axis=0))
-    rows = Rows.joined(checked)
+    return forms[best]
+
+
+def _sketched(form: Family[Any], sketch: FoldPlan, splits: Sequence[Split], stream: int) -> float:
+    predicted = []
+    for index, (train, held) in enumerate(splits, start=stream):
+        rows, inputs = form.rows[train].at_most(_MAX_ROWS), form.rows.inputs[held]
+        models = peers(search_fold(form.sketch(rows), sketch, index), len(rows))
+        predicted.append(np.mean([model.predict_encoded(inputs) for model in models], axis=0))
+    rows = Rows.joined([form.rows[held] for _, held in splits])
     # Within the targets' range, as a sketch strays further beyond it than a finished model does.
-    kept = (np.concatenate(own).clip(rows.target.min(), rows.target.max()) for own in predicted)
-    errors = [_error(form, own, rows) for form, own in zip(forms, kept, strict=True)]
-    return forms[int(np.argmin([_CLEARLY * errors[0], *errors[1:]]))]
+    return _error(form, np.concatenate(predicted).clip(rows.target.min(), rows.target.max()), rows)
 
 
 def _error(form: Family[Any], predicted: Array, rows: Rows) -> float:

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -90,13 +92,14 @@ def test_weights_count_as_copies_in_the_error():
 
 
 def trained(loss, size=1):
-    return Candidate(None, size, loss, loss, is_baseline=False)
+    return Candidate(SimpleNamespace(sizes={"terms": size}), size, loss, loss, is_baseline=False)
 
 
 def test_a_models_counterpart_is_no_larger_unless_that_one_fits_clearly_worse():
     fold = [trained(1.0, 1), trained(0.5, 5), trained(0.1, 20), trained(0.09, 30)]
     finals = [trained(1.0, 0), trained(0.4, 19), trained(0.1, 6), trained(0.01, 6)]
-    assert [counterpart(final, fold).size for final in finals] == [1, 5, 20, 30]
+    assert [counterpart(final, fold, 100).size for final in finals] == [1, 5, 20, 30]
+    assert counterpart(finals[1], fold, 5_000).size == 20  # so many rows make 0.5 clearly worse
 
 
 def test_a_model_that_fits_worse_than_its_folds_is_not_promised_their_error():

@@ -167,6 +167,22 @@ def test_a_fold_that_is_stuck_searches_on():
         assert RBFRegressor(random_state=seed).fit(X, y).model_.promise.error < 0.04
 
 
+def test_a_stuck_sketch_does_not_choose_the_log_link():
+    """Friedman's function, on a seed where the first plain sketch misses a term."""
+    rng = np.random.default_rng(1)
+    X = rng.random((5000, 8))[:3000]
+    a, b, c, d, e = X.T[:5]
+    y = (
+        10 * np.sin(np.pi * a * b)
+        + 20 * (c - 0.5) ** 2
+        + 10 * d
+        + 5 * e
+        + rng.normal(0.5, 0.5, 3000)
+    )
+    fitted = RBFRegressor(generations=0, max_parameters=38, random_state=1).fit(X, y)
+    assert fitted.model_.task.link == "identity"
+
+
 def test_groups_that_can_be_memorised_do_not_flatter_the_promise():
     rng = np.random.default_rng(0)
     groups = np.repeat(np.arange(20), 10)
