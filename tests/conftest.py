@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from rbfmo.cli.main import main
 from rbfmo.evolution.engines.child import ONE_THREAD
-from rbfmo.learning import splits
+from rbfmo.learning import folds, forms, splits
 from rbfmo.memory import tune_memory
 from rbfmo.runs.tracking import store
 
@@ -66,6 +66,8 @@ def own_folder(tmp_path, monkeypatch):
 def two_folds(monkeypatch):
     """In the place of five, for tests that do not look at the quality of the validation."""
     monkeypatch.setattr(splits, "_FOLDS", 2)
+    monkeypatch.setattr(folds, "_BEHIND", 0.25)
+    monkeypatch.setattr(forms, "_SKETCHES", 1)
 
 
 @dataclass

@@ -16,6 +16,7 @@ HOUSES = (  # a quick job on the table that the `houses` fixture writes
     "data.path=houses.csv",
     "data.target=price",
     "problem.max_parameters=16",
+    "problem.link=log",
 )
 
 
