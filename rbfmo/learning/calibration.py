@@ -9,7 +9,7 @@ from rbfmo.data.dataset import Rows
 from rbfmo.learning.importance import total_effects
 from rbfmo.learning.intervals import Curve, Intervals, Reach
 from rbfmo.learning.linear_fits import ridge
-from rbfmo.learning.model import Model
+from rbfmo.learning.model import COVERAGE, Model
 from rbfmo.learning.tasks import Numbers
 
 _LEVELS = np.linspace(0, 1, 201)
@@ -20,7 +20,7 @@ _PENALTIES = np.geomspace(1, 1e4, 9)
 _SOFTENING = 0.3  # of the mean residual; without it the log would heed the tiny ones most
 _RELIANCE_ROWS, _CELLS = (16, 256), 1_000_000
 _OWN_ROWS = 2_000  # on which a model's intervals are checked
-_OUTSIDE, _DEVIATIONS = 0.1, 3  # the share of them that should miss, and the leeway on that
+_DEVIATIONS = 3  # the leeway on the share of them that the intervals hold
 _GAP = 0.05  # of an input's range: a wider stretch without values is a gap
 
 
@@ -52,24 +52,21 @@ class Calibration:
         first, *others = _noise(np.vstack([centres, held.inputs[:, columns].T]), knots, residuals)
         intervals = Intervals(first, tuple(zip(columns, others, strict=True)), reaches)
         quantiles = _quantiles(residuals / intervals.spreads(held.inputs, centres), held)
-        return replace(
-            intervals, quantiles=_short(self._widened(quantiles, intervals, model, task))
-        )
+        return replace(intervals, quantiles=_short(self._widened(quantiles, intervals, model)))
 
-    def _widened(
-        self, quantiles: Array, intervals: Intervals, model: Model, task: Numbers
-    ) -> Array:
+    def _widened(self, quantiles: Array, intervals: Intervals, model: Model) -> Array:
         """Wide enough for the model's own rows too, if they fall outside more often than by luck.
 
         With little noise, the misses are where each model happens to bend wrongly, and this one's
         are not where the folds' were.
         """
-        own = self._own
+        own, task = self._own, model.task
+        assert isinstance(task, Numbers)
         centres = task.linked(model.predict_encoded(own.inputs))
         scores = (task.linked(own.target) - centres) / intervals.spreads(own.inputs, centres)
-        low, high = np.interp([_OUTSIDE / 2, 1 - _OUTSIDE / 2], _LEVELS, quantiles)
-        luck = _DEVIATIONS * np.sqrt(_OUTSIDE * (1 - _OUTSIDE) / len(own))
-        if own.mean((scores < low) | (scores > high)) <= _OUTSIDE + luck:
+        low, high = np.interp([(1 - COVERAGE) / 2, (1 + COVERAGE) / 2], _LEVELS, quantiles)
+        luck = _DEVIATIONS * np.sqrt(COVERAGE * (1 - COVERAGE) / len(own))
+        if own.mean((scores < low) | (scores > high)) <= 1 - COVERAGE + luck:
             return quantiles
         both = np.array([quantiles, _quantiles(scores, own)])
         return np.where(_LEVELS < 0.5, both.min(axis=0), both.max(axis=0))

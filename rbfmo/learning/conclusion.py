@@ -33,15 +33,12 @@ class Check:
     front: Front
     held: Rows
 
-    def counterpart(self, candidate: Candidate) -> Candidate:
-        return counterpart(candidate, self.front, len(self.train))
-
 
 @dataclass(frozen=True, kw_only=True)
 class Learned(Outcome):
     verdict: Verdict  # on the recommended model
     held: tuple[Rows, Forecast]  # by the folds' models that stand for it
-    described: Sequence[Section]  # the highlights that go beyond its size and the verdict
+    described: Sequence[Section]  # by its family, such as the rules or the card
 
     def findings(self) -> Sequence[Section]:
         paragraphs = self.verdict.model.explanation.in_brief()
@@ -75,7 +72,7 @@ class Conclusion:
         self._scale = (train.deviation(train.target) or 1.0) if numbers else None
         self._calibration = Calibration(family.rows, self._held.rows) if numbers else None
 
-    def outcome(self, method: str) -> Learned:
+    def outcome(self, method: str, *, full_folds: bool) -> Learned:
         """`method` says how the rows were held out."""
         candidates, held = self._candidates, self._held
         chosen, selection = self._choose(candidates, np.ones(len(held.rows), bool))
@@ -93,34 +90,38 @@ class Conclusion:
             models[n] = replace(model, promise=promise, profile=profile.only(model.used_inputs))
             rows[n] = self._row(candidates[n], forecast, promise.error, selection[n])
         forecast, model = self._forecast(chosen), models[chosen]
+        fold_errors = self._fold_errors() if full_folds else []
         verdict = Verdict(
             model,
             _compared(model, held.rows, forecast, *self._rivals),
             self._on_test_rows(model),
             method,
             self._scale,
+            fold_errors,
         )
         described = self._family.describe(model, held.rows, forecast.predicted)
         return Learned(
             pd.DataFrame(rows.values()).assign(recommended=np.equal(shown, chosen)),
-            score=rows[chosen]["validation_error"],
+            score=fmean(fold_errors or [rows[chosen]["validation_error"]]),
             models=list(models.values()),
             recommended=shown.index(chosen),
             metrics=rows[chosen] | verdict.metrics(),
             highlights=[*(described or [sized(model)]), *verdict.sections()],
+            fold_errors=fold_errors,
             described=described,
             verdict=verdict,
             held=(held.rows, forecast),
         )
 
-    def fold_errors(self) -> list[float]:
+    def _fold_errors(self) -> list[float]:
         """Each fold's error at the size that the other folds choose, so that no choice saw it."""
         errors = []
         for fold, check in enumerate(self._checks):
             own = self._held.fold == fold
             others = ~own if len(self._checks) > 1 else own
             candidates = [
-                replace(c, estimate=check.counterpart(c).estimate) for c in self._candidates
+                replace(c, estimate=counterpart(c, check.front, len(check.train)).estimate)
+                for c in self._candidates
             ]
             chosen, _ = self._choose(candidates, others)
             predicted = self._forecast(chosen).predicted[own]
@@ -139,9 +140,10 @@ class Conclusion:
         if index in self._as_rival:
             return self._as_rival[index]
         candidate = self._candidates[index]
-        return Forecast.joined(
-            [c.counterpart(candidate).model.forecast(c.held.inputs) for c in self._checks]
-        )
+        return Forecast.joined([
+            counterpart(candidate, check.front, len(check.train)).model.forecast(check.held.inputs)
+            for check in self._checks
+        ])  # fmt: skip
 
     def _baseline_models(self, front: Front) -> tuple[Model | None, Model | None]:
         """The linear model and the constant, fitted to all rows, where they can be recommended."""

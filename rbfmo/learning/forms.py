@@ -35,21 +35,24 @@ def best_form(family: Family[Any], plan: Plan, splits: Sequence[Split]) -> Famil
     sketch = FoldPlan(replace(plan, specialities=[start], migration=migration, generations=0), 0)
     checked = np.cumsum([len(held) for _, held in splits])
     used = splits[: 1 + int(np.searchsorted(checked, _ENOUGH))]
+    parts = [(family.rows[train].at_most(_MAX_ROWS), family.rows[held]) for train, held in used]
     errors = np.full(len(forms), np.inf)
-    for stream in range(0, _SKETCHES, len(used)):
-        errors = np.minimum(errors, [_sketched(form, sketch, used, stream) for form in forms])
+    for stream in range(0, _SKETCHES, len(parts)):
+        errors = np.minimum(errors, [_sketched(form, sketch, parts, stream) for form in forms])
         if not (best := int(np.argmin([_CLEARLY * errors[0], *errors[1:]]))):
             break
     return forms[best]
 
 
-def _sketched(form: Family[Any], sketch: FoldPlan, splits: Sequence[Split], stream: int) -> float:
+def _sketched(
+    form: Family[Any], sketch: FoldPlan, parts: Sequence[tuple[Rows, Rows]], stream: int
+) -> float:
+    """`parts` has each fold's training and held-out rows."""
     predicted = []
-    for index, (train, held) in enumerate(splits, start=stream):
-        rows, inputs = form.rows[train].at_most(_MAX_ROWS), form.rows.inputs[held]
-        models = peers(search_fold(form.sketch(rows), sketch, index), len(rows))
-        predicted.append(np.mean([model.predict_encoded(inputs) for model in models], axis=0))
-    rows = Rows.joined([form.rows[held] for _, held in splits])
+    for index, (train, held) in enumerate(parts, start=stream):
+        models = peers(search_fold(form.sketch(train), sketch, index), len(train))
+        predicted.append(np.mean([model.predict_encoded(held.inputs) for model in models], axis=0))
+    rows = Rows.joined([held for _, held in parts])
     # Within the targets' range, as a sketch strays further beyond it than a finished model does.
     return _error(form, np.concatenate(predicted).clip(rows.target.min(), rows.target.max()), rows)
 

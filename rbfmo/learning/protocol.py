@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
 from typing import Any
 
 from rbfmo.data.dataset import Dataset
@@ -29,7 +28,7 @@ from rbfmo.learning.lessons import lesson
 from rbfmo.learning.made_up import Lesson
 from rbfmo.learning.repeats import observations
 from rbfmo.learning.splits import Split, split
-from rbfmo.reporting.outcome import Outcome, Page, Section
+from rbfmo.reporting.outcome import Outcome, Page
 
 
 def learning(
@@ -106,8 +105,7 @@ class Learning(Search):
             checks = [Check(rows, front, self.dataset.validation)]
             method = "other points"
         conclusion = Conclusion(self.problem, self.dataset, front, checks)
-        outcome = conclusion.outcome(method)
-        return _cross_validated(outcome, conclusion.fold_errors()) if self.full_folds else outcome
+        return conclusion.outcome(method, full_folds=self.full_folds)
 
     def report(self, outcome: Outcome) -> Page:
         assert isinstance(outcome, Learned)
@@ -139,17 +137,3 @@ class Learning(Search):
     def _teach(self, task: tuple[Candidate, Lesson]) -> Candidate:
         model = self.problem.taught(task[0].model, task[1])
         return replace(measured(self.problem, model, is_baseline=False), taught=True)
-
-
-def _cross_validated(outcome: Learned, errors: list[float]) -> Learned:
-    mean = fmean(errors)
-    text = f"Mean error over {len(errors)} folds, each with a full search of its own: {mean:.4g}."
-    section = Section("Cross-validation", text)
-    return replace(
-        outcome,
-        score=mean,
-        metrics={**outcome.metrics, "cross_validation_error": mean},
-        highlights=[*outcome.highlights, section],
-        described=[*outcome.described, section],
-        fold_errors=errors,
-    )

@@ -1,7 +1,8 @@
 """The error to expect, beside the baselines on the same rows, in words and as metrics."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import pandas as pd
 
@@ -34,6 +35,7 @@ class Verdict:
     test: Comparison | None
     method: str  # how the rows were held out
     scale: float | None  # for a number, its standard deviation
+    fold_errors: Sequence[float]  # only where each fold had a full search
 
     @property
     def _promise(self) -> Promise:
@@ -60,12 +62,13 @@ class Verdict:
                 "linear_test_error": self.test.linear[error],
                 "constant_test_error": self.test.constant[error],
             }
+        folds = {"cross_validation_error": fmean(self.fold_errors)} if self.fold_errors else {}
         if self.scale is not None:
-            return {name: value / self.scale for name, value in errors.items()} | rmse
+            return {name: value / self.scale for name, value in errors.items()} | rmse | folds
         for rows, comparison in self._comparisons.items():
             for who, own in (("", comparison.model), ("linear_", comparison.linear)):
                 errors |= {f"{who}{rows}_{name}": own[name] for name in _RANKING}
-        return {name: value for name, value in errors.items() if not pd.isna(value)}
+        return {name: value for name, value in errors.items() if not pd.isna(value)} | folds
 
     @property
     def _comparisons(self) -> dict[str, Comparison]:
@@ -88,8 +91,13 @@ class Verdict:
         ])  # fmt: skip
 
     def sections(self) -> list[Section]:
-        task = self.model.task
-        return [self._expectation(), *([self._ranking(task)] if isinstance(task, Classes) else [])]
+        sections = [self._expectation()]
+        if isinstance(task := self.model.task, Classes):
+            sections.append(self._ranking(task))
+        if errors := self.fold_errors:
+            text = f"Mean error over {len(errors)} folds, each with a full search of its own"
+            sections.append(Section("Cross-validation", f"{text}: {fmean(errors):.4g}."))
+        return sections
 
     def _expectation(self) -> Section:
         promise, held = self._promise, self.held_out

@@ -7,10 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from toys import OnesAndZeros, search
 
 from rbfmo import RBFRegressor, RuleClassifier, load_model
+from rbfmo.evolution.problem import Solution
 from rbfmo.families.network.regression import Networks
 from rbfmo.families.rules.family import RuleLists
+from rbfmo.learning.folds import short_search
 from rbfmo.learning.protocol import Learning
 
 QUICK = {"generations": 6, "random_state": 0}
@@ -167,6 +170,13 @@ def test_a_fold_that_is_stuck_searches_on():
         assert RBFRegressor(random_state=seed).fit(X, y).model_.promise.error < 0.04
 
 
+@pytest.mark.parametrize(("folds", "goal"), [(1, 2.12), (5, 2.52)])
+def test_the_fewer_the_folds_the_closer_each_must_come_to_the_final_search(folds, goal):
+    """5% of the best error for each fold, and 0.2% of the front's span."""
+    front = [Solution(None, (12.0, 1)), Solution(None, (2.0, 9))]
+    assert short_search(search(OnesAndZeros()).plan, front, 20, folds).goal == pytest.approx(goal)
+
+
 def test_a_stuck_sketch_does_not_choose_the_log_link():
     """Friedman's function, on a seed where the first plain sketch misses a term."""
     rng = np.random.default_rng(1)
@@ -222,13 +232,13 @@ def test_finished_folds_are_not_searched_again(cli, run, houses, monkeypatch):
     settings = table(houses, "regression", "data.folds=4", "problem.max_parameters=12")
     unbroken, searched, real = run(*settings), [], Learning._search_fold
 
-    def search(self, task):
+    def search_fold(self, task):
         searched.append(task[0])
         if searched == [0, 1, 2]:
             raise KeyboardInterrupt
         return real(self, task)
 
-    monkeypatch.setattr(Learning, "_search_fold", search)
+    monkeypatch.setattr(Learning, "_search_fold", search_fold)
     quick = ("search.generations=2", "search.population=8", "migration.interval=1", "tracking=none")
     assert (
         cli(*settings, *quick, "engine=serial", "report=false", "hydra.run.dir=broken").code == 130

@@ -97,8 +97,11 @@ def test_pure_noise_gets_a_nearly_constant_model(run):
 
 
 def test_cross_validation_gives_the_score_on_any_engine(run, houses):
-    serial = run(*HOUSES, "data.folds=3").summary
+    result = run(*HOUSES, "data.folds=3")
+    serial = result.summary
     assert serial["score"] == pytest.approx(np.mean(serial["fold_errors"]))
+    assert serial["metrics"]["cross_validation_error"] == serial["score"]
+    assert "Mean error over 3 folds" in result.out
     assert len(set(serial["fold_errors"])) == 3 and serial["score"] < 0.25
     assert run(*HOUSES, "data.folds=3", "engine=processes").summary["score"] == serial["score"]
 
