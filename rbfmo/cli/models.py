@@ -35,8 +35,6 @@ def predict(model: Path, file: Path, settings: Sequence[str], coverage: float | 
         raise UserError("--coverage: this model has no intervals")
     results = predictor.predict_table(table, COVERAGE if coverage is None else coverage)
     _write_beside(table, results)
-    if flagged := int((results["warning"] != "").sum()):
-        warn(f"{flagged} of {len(results)} rows are flagged: see the `warning` column.")
 
 
 def explain(model: Path, file: Path | None, settings: Sequence[str]) -> None:
@@ -96,6 +94,8 @@ def _read(file: Path, how: FileFormat, model: Model) -> Table:
 def _write_beside(table: Table, results: pd.DataFrame) -> None:
     cells = table.frame.rename(columns={name: f"input_{name}" for name in results})
     _write(to_csv(pd.concat([cells, results], axis=1)))
+    if flagged := int((results["warning"] != "").sum()):
+        warn(f"{flagged} of {len(results)} rows are flagged: see the `warning` column.")
 
 
 def _write(content: str | bytes) -> None:

@@ -40,6 +40,15 @@ class Learned(Outcome):
     held: tuple[Rows, Forecast]  # by the folds' models that stand for it
     described: Sequence[Section]  # by its family, such as the rules or the card
 
+    def legend(self) -> str:
+        error = "a mean cost per row"
+        if self.verdict.scale is not None:
+            error = "an NRMSE: the RMSE over the target's standard deviation"
+        return (
+            f"{super().legend()} An error is {error}. The validation error is the one to expect "
+            "on new rows. The selection error only serves to choose a model."
+        )
+
     def findings(self) -> Sequence[Section]:
         paragraphs = self.verdict.model.explanation.in_brief()
         return [Section("Findings", "\n".join(paragraphs))] if paragraphs else []

@@ -47,7 +47,7 @@ def _shifts(
     known = ~np.isnan(cells)
     blank = float(np.average(~known, weights=counts))
     if abs(blank - before.blank) > _limit(_variance(counts, trained), chance):
-        yield f"blank in {blank:.0%} of rows, was {before.blank:.0%}"
+        yield _moved("blank", blank, before.blank)
     if not known.any() or before.blank == 1:
         return
     cells, counts = cells[known], counts[known]
@@ -60,8 +60,7 @@ def _shifts(
         usual = np.sqrt(then * (1 - then) * variance / (2 * np.pi)).sum()
         if np.abs(now - then).sum() / 2 - usual > _limit(variance, chance):
             most = int(np.argmax(np.abs(now - then)))
-            label = column.text(most + UNSEEN)
-            yield f"{label} in {now[most]:.0%} of rows, was {then[most]:.0%}"
+            yield _moved(column.text(most + UNSEEN), now[most], then[most])
         return
     # Kolmogorov's distance, at each stored value and just below it.
     order = np.argsort(cells)
@@ -74,8 +73,16 @@ def _shifts(
     now, then, side = max(gaps, key=lambda gap: np.abs(gap[0] - gap[1]).max())
     most = int(np.argmax(np.abs(now - then)))
     if abs(now[most] - then[most]) > _limit(variance, chance):
-        test = f"{'at most' if side == 'right' else 'below'} {column.text(before.values[most])}"
-        yield f"{test} in {now[most]:.0%} of rows, was {then[most]:.0%}"
+        lower, upper = ("at most", "above") if side == "right" else ("below", "at least")
+        value = column.text(before.values[most])
+        if now[most] > then[most]:  # it speaks of the side that has grown
+            yield _moved(f"{lower} {value}", now[most], then[most])
+        else:
+            yield _moved(f"{upper} {value}", 1 - now[most], 1 - then[most])
+
+
+def _moved(what: str, now: float, then: float) -> str:
+    return f"{now:z.0%} of rows are {what}, against {then:z.0%} in training"
 
 
 def _variance(counts: Array, trained: float) -> float:

@@ -150,8 +150,7 @@ class Model(ABC):
             columns |= zip(
                 ("low", "high"), self.interval(values, predicted, coverage).T, strict=True
             )
-        warnings = self.schema.warnings(values, self.used_inputs)
-        columns = {**columns, **self.reasons(values), "warning": np.array(warnings, object)}
+        columns = {**columns, **self.reasons(values), "warning": self._warnings(values)}
         return pd.DataFrame(columns, index=table.frame.index)
 
     def explain(self, X: Any = None) -> Any:
@@ -167,7 +166,11 @@ class Model(ABC):
         predicted = self.predict_encoded(values)
         found = reasons(self._subject, values, predicted)
         first = pd.DataFrame({"prediction": self._labelled(predicted), **self.reasons(values)})
-        return pd.concat([first, found], axis=1).set_axis(table.frame.index)
+        whole = pd.concat([first, found], axis=1).assign(warning=self._warnings(values))
+        return whole.set_axis(table.frame.index)
+
+    def _warnings(self, values: Array) -> NDArray[Any]:
+        return np.array(self.schema.warnings(values, self.used_inputs), object)
 
     def __str__(self) -> str:
         names = [f"P({label})" for label in self.schema.target.categories]

@@ -64,8 +64,8 @@ def _effects(explanation: Explanation) -> list[Section]:
     ]
     guide = (
         f"\nEach chart shows {words.predicted} as one input changes, on average over the others. "
-        "The grey foot shows where the rows are. This is how the model responds, and no proof of "
-        "a cause."
+        "The grey foot shows where the rows are. Of an input with many values, the outer 1% at "
+        "each end is left out. This is how the model responds, and no proof of a cause."
     )
     draws = [partial(draw_effect, words, c, (heights.min(), heights.max())) for c in curves]
     sections = [Section("What drives the prediction", "\n".join([*lines, guide]), draw=draws)]

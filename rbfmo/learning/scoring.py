@@ -12,6 +12,7 @@ from rbfmo.arrays import Array, Indices
 from rbfmo.data.dataset import Rows
 from rbfmo.learning.drift import drifted
 from rbfmo.learning.model import COVERAGE, Model
+from rbfmo.learning.profile import profile_of
 from rbfmo.learning.scores import Scores, scores
 from rbfmo.learning.tasks import Classes, Forecast
 from rbfmo.reporting.outcome import Section
@@ -134,13 +135,25 @@ class Scoring:
     def _drifted(self) -> dict[str, str]:
         return drifted(self.model, self.rows)
 
+    @property
+    def _is_training(self) -> bool:
+        model, rows, profile = self.model, self.rows, self.model.profile
+        return (
+            profile is not None
+            and len(rows) >= profile.rows  # in training, a row and its copies count once
+            and np.allclose(model.task.constant(rows), profile.constant, rtol=1e-9, atol=0)
+            and profile_of(model.schema, rows, profile.columns).marginals == profile.marginals
+        )
+
     def _on_the_promise(self) -> str:
         name = {"cost": "mean cost", "rmse": "RMSE"}[self._error]
         text = f"The {name} is {rounded(self._scores[self._error])}."
         if not (promise := self.model.promise):
             return f"{text} This model's file holds no promise to compare it with."
         verdict = "The promise is kept"
-        if not self._error_holds:
+        if self._is_training:
+            verdict = "These look like the training rows, and only new ones can test that"
+        elif not self._error_holds:
             verdict = "That is worse than promised"
         elif not self._intervals_hold:
             verdict = "The promise is not kept, since the intervals fail too often"

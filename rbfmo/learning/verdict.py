@@ -14,6 +14,7 @@ from rbfmo.reporting.outcome import Section
 from rbfmo.text import rounded
 
 _WORTHWHILE = 0.97  # of the better baseline's error
+_NOTICED = 0.01  # of the held-out error; a promise that is lower by more needs its reason
 _WIDE = 2.0  # times the promised error
 _RANKING = {"auc": "AUC", "log_loss": "log loss", "recall": "recall", "precision": "precision"}
 
@@ -115,6 +116,8 @@ class Verdict:
             f"This comes from {held.rows:,} {self.method}. On those, models of this size "
             f"have {self._errors(held)}",
         ]
+        if held.model[self._error] - promise.error > _NOTICED * abs(held.model[self._error]):
+            lines[-1] += " This model learned from more rows than they did, and should do better."
         lines += self._cautions()
         if self.test:
             lines.append(

@@ -78,7 +78,7 @@ def cut(text: str, letters: int) -> str:
 
 def _short(value: float, position: float) -> str:
     for size, letter in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
-        if 1e15 > abs(value) >= size and (size > 1e3 or value % 100 == 0 or abs(value) >= 1e4):
+        if 1e15 > abs(value) >= max(size, 1e4):  # four digits are as short, and may be a year
             return f"{value / size:.7g}{letter}"
     return f"{value:.7g}"
 

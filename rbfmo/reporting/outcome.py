@@ -49,6 +49,10 @@ class Outcome:
     highlights: Sequence[Section] = ()  # shown in the terminal, and in the report
     fold_errors: Sequence[float] = ()
 
+    def legend(self) -> str:
+        """How to read `table`."""
+        return "The recommended row is marked." * (self.recommended is not None)
+
     def findings(self) -> Sequence[Section]:
         """More for the terminal, which is worked out only if someone watches."""
         return ()

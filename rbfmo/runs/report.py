@@ -56,11 +56,7 @@ def write_report(
     title, lead, own = search.report(outcome)
     sections = [
         *own,
-        Section(
-            "The front, row by row",
-            "The recommended row is marked." * (outcome.recommended is not None),
-            front_table(outcome),
-        ),
+        Section("The front, row by row", outcome.legend(), front_table(outcome)),
         *(search.evaluation_sections(state) if isinstance(search, SlowSearch) else []),
         *([Section("The data", "\n".join(search.notes))] if search.notes else []),
         *(replace(section, fold=SEARCH) for section in details),

@@ -1,6 +1,5 @@
 import io
 import re
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -9,15 +8,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from known_models import known
 
 from rbfmo import RBFClassifier, RBFRegressor, RuleClassifier, apply, case, cell, load_model
-from rbfmo.data.columns import Column
-from rbfmo.data.dataset import Rows
-from rbfmo.data.schema import Schema
 from rbfmo.learning.explaining.shapes import stretches
-from rbfmo.learning.model import Formula
-from rbfmo.learning.profile import profile_of
-from rbfmo.learning.tasks import Numbers
 
 pytestmark = pytest.mark.usefixtures("two_folds")
 
@@ -52,15 +46,6 @@ def fitted(kind, **settings):
     target = target if kind is RBFRegressor else np.digitize(y, [-1, 1]).astype(str)
     limit = {} if kind is RuleClassifier else {"max_parameters": 35}
     return kind(generations=1, random_state=0, **settings | limit).fit(X, target)
-
-
-def known(formula, inputs):
-    """A model of a given formula, as if it had been trained on these inputs."""
-    columns = tuple(Column(f"x{n}", "number").holding(own) for n, own in enumerate(inputs.T))
-    schema = Schema(columns, Column("y", "number"), tuple(c.name for c in columns))
-    model = Formula(schema=schema, task=Numbers(), formulas=(formula,), parameters=1)
-    rows = Rows(inputs, np.zeros(len(inputs)))
-    return replace(model, profile=profile_of(schema, rows, model.used_inputs))
 
 
 def test_it_shows_a_step_and_an_interaction_and_ranks_useless_inputs_last(cli):
@@ -159,6 +144,15 @@ def test_reasons_add_up_for_any_row_alone_or_among_others(cli, kind):
         model.predict(rows) if kind is RBFRegressor else model.predict_proba(rows).max(axis=1)
     )
     np.testing.assert_allclose(table.filter(regex="^(baseline|from_)").sum(axis=1), expected)
+    assert (
+        table["warning"]
+        .fillna("")
+        .equals(
+            pd.read_csv(io.StringIO(cli("predict", "model.json", "rows.csv").out))[
+                "warning"
+            ].fillna("")
+        )
+    )
     alone = model.explain(rows.iloc[[5]]).filter(like="from_")
     np.testing.assert_allclose(alone.iloc[0], table.filter(like="from_").iloc[5], atol=1e-12)
 

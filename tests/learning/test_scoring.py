@@ -90,12 +90,17 @@ def test_rows_like_those_of_training_raise_no_alarm(score):
 @pytest.mark.parametrize(
     ("column", "change", "words"),
     [
-        ("load", lambda cells: cells + 1.5, "% of rows, was"),
-        ("load", lambda cells: 10 + (cells - 10) / 4, "% of rows, was"),
+        ("load", lambda cells: cells + 1.5, "% of rows are above"),
+        ("load", lambda cells: cells - 1.5, "% of rows are below"),
+        ("load", lambda cells: 10 + (cells - 10) / 4, "% in training"),
         ("load", lambda cells: cells.mask(cells.index % 12 == 0, 40), "outside the training range"),
-        ("load", lambda cells: cells.mask(cells.index % 4 == 0), "blank in 25% of rows, was 0%"),
-        ("shifts", lambda cells: cells.clip(2), "at most 1 in 0% of rows"),
-        ("site", lambda cells: cells.replace("south", "west"), "west in 43% of rows, was 8%"),
+        (
+            "load",
+            lambda cells: cells.mask(cells.index % 4 == 0),
+            "25% of rows are blank, against 0%",
+        ),
+        ("shifts", lambda cells: cells.clip(2), "100% of rows are above 1, against 6"),
+        ("site", lambda cells: cells.replace("south", "west"), "43% of rows are west, against 8%"),
         ("site", lambda cells: cells.replace("west", "east"), "categories that training lacked"),
     ],
 )
@@ -110,6 +115,16 @@ def test_a_broken_promise_is_said(cli, score):
     assert not score(RBFRegressor, new.assign(wear=new["wear"] + 1))["promise"]["kept"]
     assert "worse than promised" in cli("score", "model.json", "new.csv").out
     assert not score(RuleClassifier, new.assign(fault="yes"))["promise"]["kept"]
+
+
+def test_the_training_rows_do_not_keep_a_promise(cli, score):
+    def says_so(frame):
+        score(RBFRegressor, frame)
+        return "look like the training rows" in cli("score", "model.json", "new.csv").out
+
+    trained, new = month(0), month(1)
+    assert says_so(trained[::-1]) and says_so(pd.concat([trained, trained]))
+    assert not any(says_so(trained.assign(**{name: new[name]})) for name in ("load", "wear"))
 
 
 def test_intervals_that_fail_break_the_promise_and_a_bias_is_named(cli, score):
