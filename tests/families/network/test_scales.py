@@ -24,9 +24,11 @@ def test_an_input_of_six_decades_is_learned_as_well_as_its_log():
     rng = np.random.default_rng(0)
     logs, other = rng.uniform(-3, 3, 1400), rng.random(1400)
     X, truth = np.c_[10**logs, other], np.sin(1.5 * logs) + other
-    fitted = RBFRegressor(**QUICK).fit(X[:400], truth[:400] + rng.normal(0, 0.05, 400))
-    # By the seed and the processor, the logged input itself gives 0.007 to 0.022.
-    assert rmse(fitted.predict(X[400:]), truth[400:]) < 0.035
+    y = truth[:400] + rng.normal(0, 0.05, 400)
+    # By the seed, the logged input itself gives 0.007 to 0.022.
+    fits = [RBFRegressor(generations=3, random_state=seed).fit(X[:400], y) for seed in range(5)]
+    errors = [rmse(fitted.predict(X[400:]), truth[400:]) for fitted in fits]
+    assert np.median(errors) < 0.02 and max(errors) < 0.035
 
 
 def test_the_search_finds_a_log_that_no_skew_gives_away_and_pays_for_it():
